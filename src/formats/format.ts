@@ -1,0 +1,40 @@
+// What a reader declares. A reader sees decoded text and never touches the disk. It throws an
+// `UnreadableReportError` that gives the place and the cause; the caller adds the name of the file.
+import type { Run } from "../model/run.ts";
+
+export interface XmlRoot {
+  /** Without a namespace prefix. */
+  name: string;
+  attributes: Record<string, string>;
+}
+
+export interface XmlFormat {
+  kind: "xml";
+  name: string;
+  matches(root: XmlRoot): boolean;
+  read(text: AsyncIterable<string>): Promise<Run>;
+}
+
+export interface JsonFormat {
+  kind: "json";
+  name: string;
+  matches(document: unknown): boolean;
+  /** `text` is the document as it was written, for what parsing loses: positions and repeated keys. */
+  read(document: unknown, text: string): Run;
+}
+
+export interface LineReader {
+  /** Takes each line without its `\n` or `\r\n`. A lone `\r` stays in the line. */
+  push(line: string): void;
+  finish(): Run;
+}
+
+export interface LineFormat {
+  kind: "lines";
+  name: string;
+  /** True for a line that only this format writes. The format that claims the earliest line reads the whole text. */
+  claims(line: string): boolean;
+  start(): LineReader;
+}
+
+export type Format = XmlFormat | JsonFormat | LineFormat;

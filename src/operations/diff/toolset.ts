@@ -1,0 +1,6 @@
+import type { Toolset } from "../toolset.ts";
+
+export const diffToolset: Toolset = {
+  name: "diff",
+  operations: [],
+};

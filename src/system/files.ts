@@ -1,0 +1,67 @@
+import { randomUUID } from "node:crypto";
+import type { Stats } from "node:fs";
+import { mkdir, mkdtemp, readFile, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { codeOf, ExpectedError, messageOf } from "../model/errors.ts";
+
+export function statOrNull(file: string): Promise<Stats | null> {
+  return stat(file).catch(() => null);
+}
+
+export async function isFile(file: string): Promise<boolean> {
+  return (await statOrNull(file))?.isFile() ?? false;
+}
+
+export async function isFolder(file: string): Promise<boolean> {
+  return (await statOrNull(file))?.isDirectory() ?? false;
+}
+
+/** The text of a UTF-8 file without its byte order mark, or null where there is no such file. */
+export async function readTextOrNull(file: string): Promise<string | null> {
+  try {
+    return (await readFile(file, "utf8")).replace(/^\ufeff/, "");
+  } catch (error) {
+    if (["ENOENT", "ENOTDIR", "EISDIR"].includes(codeOf(error) ?? "")) return null;
+    throw error;
+  }
+}
+
+/** Writes a file and its folders so that a reader, or a crash, never meets half of it. */
+export async function writeAtomically(file: string, content: string | Uint8Array | Iterable<string>): Promise<void> {
+  const draft = `${file}.${randomUUID()}.tmp`;
+  try {
+    await mkdir(path.dirname(file), { recursive: true });
+    await writeFile(draft, content);
+    await rename(draft, file);
+  } catch (error) {
+    await rm(draft, { force: true }).catch(() => {});
+    const reason = messageOf(error).replaceAll(draft, file);
+    throw new ExpectedError("WriteError", `Could not write ${file}: ${reason}`, { cause: error });
+  }
+}
+
+export async function withTemporaryFolder<T>(use: (folder: string) => Promise<T>): Promise<T> {
+  const folder = await realpath(await mkdtemp(path.join(tmpdir(), "testimony-")));
+  try {
+    return await use(folder);
+  } finally {
+    await rm(folder, { recursive: true, force: true, maxRetries: 3 });
+  }
+}
+
+/** The folder itself, then each folder above it. */
+export function ancestorsOf(folder: string): string[] {
+  const parent = path.dirname(folder);
+  return parent === folder ? [folder] : [folder, ...ancestorsOf(parent)];
+}
+
+export function isInside(root: string, file: string, platform: path.PlatformPath = path): boolean {
+  const relative = platform.relative(root, file);
+  return relative !== ".." && !relative.startsWith(`..${platform.sep}`) && !platform.isAbsolute(relative);
+}
+
+/** A relative path with forward slashes, as node ids and git write it. */
+export function relativeTo(root: string, file: string, platform: path.PlatformPath = path): string {
+  return platform.relative(root, file).split(platform.sep).join("/");
+}

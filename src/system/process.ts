@@ -1,0 +1,145 @@
+// Child processes that can always be ended together with everything they started.
+import { type ChildProcess, spawn, spawnSync } from "node:child_process";
+import process from "node:process";
+import { StringDecoder } from "node:string_decoder";
+import { ExpectedError } from "../model/errors.ts";
+import { descendantsOf, processTable } from "./process-table.ts";
+
+export type Environment = Record<string, string | undefined>;
+
+export interface SpawnOptions {
+  cwd: string;
+  /** The whole environment of the child. By default, ours. */
+  env?: Environment;
+  /** Ends the child even if we are killed outright. For anything that may run long. */
+  tethered?: boolean;
+}
+
+export interface RunOptions extends SpawnOptions {
+  input?: string | Uint8Array;
+  timeoutMs?: number;
+  signal?: AbortSignal;
+  /** Takes the output as it comes, in which case the result holds none of it. */
+  onOutput?(text: string, stream: "stdout" | "stderr"): void;
+}
+
+export interface Finished {
+  /** Null when a signal ended the process. */
+  exitCode: number | null;
+  signal: string | null;
+  timedOut: boolean;
+  stdout: string;
+  stderr: string;
+}
+
+/** How long a descendant that escaped the kill may hold the output pipes open. */
+const PIPE_GRACE_MS = 500;
+const running = new Set<ChildProcess>();
+
+function kill(pid: number): void {
+  try {
+    process.kill(pid, "SIGKILL");
+  } catch {
+    // It has already gone.
+  }
+}
+
+export function killTree(child: ChildProcess): void {
+  if (child.pid === undefined || !running.delete(child)) return;
+  const alive = child.exitCode === null && child.signalCode === null;
+  if (process.platform === "win32") {
+    if (alive) spawnSync("taskkill", ["/pid", String(child.pid), "/T", "/F"], { stdio: "ignore", windowsHide: true });
+    return;
+  }
+  // A descendant that started its own session has left the process group, but is still found through its parent.
+  const descendants = alive ? descendantsOf(child.pid, processTable()) : [];
+  for (const pid of [-child.pid, ...descendants]) kill(pid);
+}
+
+export function killAllChildren(): void {
+  for (const child of running) killTree(child);
+}
+
+/** No handler of ours runs after `kill -9`, so a shell waits for our end of a pipe to close and then ends the group. */
+function tether(child: ChildProcess): void {
+  if (child.pid === undefined || process.platform === "win32") return;
+  const watcher = spawn("/bin/sh", ["-c", 'read -r line; kill -9 "-$0"', String(child.pid)], {
+    detached: true,
+    stdio: ["pipe", "ignore", "ignore"],
+  });
+  watcher.on("error", () => {});
+  child.once("exit", () => {
+    watcher.kill("SIGKILL");
+    watcher.once("exit", () => watcher.stdin?.destroy());
+  });
+}
+
+/** Starts a process in a group of its own, with all three streams piped. When it exits, so does the rest of its group. */
+export function spawnTree(command: string, args: string[], { cwd, env, tethered }: SpawnOptions): ChildProcess {
+  const defined = Object.entries(env ?? process.env).filter(([, value]) => value !== undefined);
+  const child = spawn(command, args, {
+    cwd,
+    env: Object.fromEntries(defined),
+    detached: process.platform !== "win32",
+    windowsHide: true,
+  });
+  running.add(child);
+  if (tethered) tether(child);
+  child.once("exit", () => killTree(child));
+  child.once("error", () => running.delete(child));
+  // A child that exits without reading its input is no error of ours.
+  child.stdin?.on("error", () => {});
+  return child;
+}
+
+export function cancelled(): ExpectedError {
+  return new ExpectedError("CancelledError", "The work was cancelled before it finished.");
+}
+
+/** Runs a command to its end. Rejects with the system's error if it cannot start, and with `CancelledError`. */
+export function runProcess(command: string, args: string[], options: RunOptions): Promise<Finished> {
+  return new Promise((resolve, reject) => {
+    if (options.signal?.aborted) return reject(cancelled());
+    const child = spawnTree(command, args, options);
+    const output = { stdout: "", stderr: "" };
+    for (const stream of ["stdout", "stderr"] as const) {
+      const decoder = new StringDecoder("utf8");
+      child[stream]?.on("data", (bytes: Uint8Array) => {
+        const text = decoder.write(bytes);
+        if (options.onOutput) options.onOutput(text, stream);
+        else output[stream] += text;
+      });
+    }
+    child.stdin?.end(options.input);
+
+    let timedOut = false;
+    const stop = (): void => killTree(child);
+    const expire = (): void => {
+      timedOut = true;
+      stop();
+    };
+    let timer = options.timeoutMs ? setTimeout(expire, Math.min(options.timeoutMs, 2 ** 31 - 1)) : undefined;
+    options.signal?.addEventListener("abort", stop);
+
+    const release = (): void => {
+      clearTimeout(timer);
+      options.signal?.removeEventListener("abort", stop);
+      child.stdout?.destroy();
+      child.stderr?.destroy();
+    };
+    const finish = (): void => {
+      release();
+      if (options.signal?.aborted) reject(cancelled());
+      else resolve({ exitCode: child.exitCode, signal: child.signalCode, timedOut, ...output });
+    };
+    child.once("error", (error) => {
+      release();
+      reject(error);
+    });
+    child.once("exit", () => {
+      clearTimeout(timer);
+      timer = setTimeout(finish, PIPE_GRACE_MS);
+    });
+    child.once("close", finish);
+  });
+}

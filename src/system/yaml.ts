@@ -1,0 +1,2 @@
+// The one place that names the YAML library.
+export * from "yaml";
