@@ -1,3 +1,4 @@
 import type { Format } from "../format.ts";
+import { statusMap } from "./status-map.ts";
 
-export const JSON_FORMATS: Format[] = [];
+export const JSON_FORMATS: Format[] = [statusMap];
