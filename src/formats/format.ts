@@ -11,13 +11,18 @@ export interface XmlRoot {
 export interface XmlFormat {
   kind: "xml";
   name: string;
+  /** The reader never holds the whole text, so the higher size limit applies. */
+  streamed?: boolean;
   matches(root: XmlRoot): boolean;
+  /** `text` starts at the root element, after a line break for each line before it. */
   read(text: AsyncIterable<string>): Promise<Run>;
 }
 
 export interface JsonFormat {
   kind: "json";
   name: string;
+  /** The format has no mark of its own, so only a file that holds nothing but the document is offered to it. */
+  unmarked?: boolean;
   matches(document: unknown): boolean;
   /** `text` is the document as it was written, for what parsing loses: positions and repeated keys. */
   read(document: unknown, text: string): Run;
