@@ -66,8 +66,10 @@ export interface Counts {
 
 export interface Run {
   format: string;
-  /** The source shows the runner's own start and end, and nothing says that it stopped early. */
+  /** The source shows the runner's own start and end. A run that was killed, interrupted or cut off does not. */
   complete: boolean;
+  /** After a failure the runner chose not to run the rest (`-x`, a collection error), so absent tests mean nothing. */
+  stopped_early?: boolean;
   warnings: string[];
   /** May exceed `tests`: a log need not name the tests that passed. */
   counts: Counts;

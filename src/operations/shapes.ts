@@ -55,6 +55,7 @@ export const testShape = z.object({
 export const runShape = z.object({
   format: z.string(),
   complete: z.boolean().describe("The source shows the runner's own start and end"),
+  stopped_early: z.boolean().optional(),
   warnings: z.array(z.string()),
   counts: countsShape,
   tests: z.array(testShape),
