@@ -1,0 +1,98 @@
+// Finds the same test in two reports. One runner can spell a test's id differently in each format that it writes.
+import type { Run, TestResult } from "../model/run.ts";
+import { moduleOf, qualifiedId, unqualifiedId } from "./identity.ts";
+
+const SEPARATORS = /::|[\s>›»/\\.#]/;
+/** Marks a key that several tests share, and so identifies none. */
+const SHARED = null;
+
+function words(...parts: (string | undefined)[]): string {
+  return parts.join(" ").split(SEPARATORS).filter(Boolean).join(" ");
+}
+
+/** The ways in which another format may spell this test, the most telling first. */
+export function spellingsOf(test: TestResult): string[] {
+  const id = unqualifiedId(test);
+  // A node id is the same in every format, but for the folder of a JUnit report's classes.
+  if (id.includes(".py::")) return [id, words(id.replace(".py::", "::"))];
+  const titles = test.file && id.startsWith(test.file) ? id.slice(test.file.length) : id;
+  return [...new Set([id, words(id), words(titles), words(test.suite, test.name), words(test.name)])];
+}
+
+/** Formats differ in how much of a file's path they give, and some give none. */
+export function mayShareFile({ file: left }: TestResult, { file: right }: TestResult): boolean {
+  if (!left || !right) return true;
+  const [one, other] = [` ${words(left)}`, ` ${words(right)}`];
+  return one.endsWith(other) || other.endsWith(one);
+}
+
+/** Looks things up by keys that only one of them has. */
+export class UniqueIndex<Item> {
+  readonly #items = new Map<string, Item | typeof SHARED>();
+
+  add(item: Item, keys: string[]): void {
+    for (const key of keys) this.#items.set(key, this.#items.has(key) ? SHARED : item);
+  }
+
+  get(key: string): Item | undefined {
+    return this.#items.get(key) ?? undefined;
+  }
+}
+
+export interface Pairing {
+  pairs: [base: TestResult, head: TestResult][];
+  onlyBase: TestResult[];
+  onlyHead: TestResult[];
+}
+
+function indexOf(tests: TestResult[], keysOf: (test: TestResult) => string[]): UniqueIndex<TestResult> {
+  const index = new UniqueIndex<TestResult>();
+  for (const test of tests) index.add(test, keysOf(test));
+  return index;
+}
+
+/** Pairs the tests left over that share a key which no other test on either side has. */
+function pairBy(
+  pairing: Pairing,
+  keysOf: (test: TestResult) => string[],
+  agree: (base: TestResult, head: TestResult) => boolean = () => true,
+): void {
+  if (pairing.onlyBase.length === 0 || pairing.onlyHead.length === 0) return;
+  const [inBase, inHead] = [indexOf(pairing.onlyBase, keysOf), indexOf(pairing.onlyHead, keysOf)];
+  const taken = new Set<TestResult>();
+  pairing.onlyHead = pairing.onlyHead.filter((head) => {
+    for (const key of keysOf(head)) {
+      const base = inHead.get(key) && inBase.get(key);
+      if (!base || taken.has(base) || !agree(base, head)) continue;
+      taken.add(base);
+      pairing.pairs.push([base, head]);
+      return false;
+    }
+    return true;
+  });
+  pairing.onlyBase = pairing.onlyBase.filter((base) => !taken.has(base));
+}
+
+function pairByExactId(base: TestResult[], head: TestResult[]): Pairing {
+  const unpaired = new Map(base.map((test) => [test.id, test]));
+  const pairs: Pairing["pairs"] = [];
+  const onlyHead: TestResult[] = [];
+  for (const test of head) {
+    const earlier = unpaired.get(test.id);
+    if (earlier && unpaired.delete(test.id)) pairs.push([earlier, test]);
+    else onlyHead.push(test);
+  }
+  return { pairs, onlyBase: [...unpaired.values()], onlyHead };
+}
+
+/** Within one format only equal ids match, so a renamed test is one test removed and one added. */
+export function pairTests(base: Run, head: Run): Pairing {
+  const pairing = pairByExactId(base.tests, head.tests);
+  // An id is qualified only in a run where it clashed.
+  if ([base, head].some(({ tests }) => tests.some(({ module }) => module !== undefined))) {
+    pairBy(pairing, (test) => [qualifiedId(test.module ?? moduleOf(test.report), unqualifiedId(test))]);
+  }
+  const formats = [base.format, head.format];
+  if (base.format !== head.format && !formats.includes("status-map")) pairBy(pairing, spellingsOf, mayShareFile);
+  return pairing;
+}
