@@ -3,6 +3,7 @@ import type { Run, TestResult } from "../model/run.ts";
 import { moduleOf, qualifiedId, unqualifiedId } from "./identity.ts";
 
 const SEPARATORS = /::|[\s>›»/\\.#]/;
+const SCRIPT = /\.[cm]?[jt]sx?$/;
 /** Marks a key that several tests share, and so identifies none. */
 const SHARED = null;
 
@@ -10,20 +11,30 @@ function words(...parts: (string | undefined)[]): string {
   return parts.join(" ").split(SEPARATORS).filter(Boolean).join(" ");
 }
 
+/** Jest, Vitest and Playwright put the file before the titles, where they name it at all. */
+function scriptOf(id: string): { file: string; titles: string } | undefined {
+  const end = id.search(/ [>›] /);
+  return end > 0 && SCRIPT.test(id.slice(0, end)) ? { file: id.slice(0, end), titles: id.slice(end) } : undefined;
+}
+
+function scriptSpellings(test: TestResult): string[] {
+  const script = scriptOf(unqualifiedId(test));
+  return script ? [words(script.file.split(/[\\/]/).at(-1), script.titles), words(script.titles)] : [];
+}
+
 /** The ways in which another format may spell this test, the most telling first. */
 export function spellingsOf(test: TestResult): string[] {
   const id = unqualifiedId(test);
-  // A node id is the same in every format, but for the folder of a JUnit report's classes.
+  // A JUnit report that does not say where a module's name ends gives it with dots.
   if (id.includes(".py::")) return [id, words(id.replace(".py::", "::"))];
-  const titles = test.file && id.startsWith(test.file) ? id.slice(test.file.length) : id;
-  return [...new Set([id, words(id), words(titles), words(test.suite, test.name), words(test.name)])];
+  return [...new Set([id, words(id), ...scriptSpellings(test), words(test.suite, test.name), words(test.name)])];
 }
 
-/** Formats differ in how much of a file's path they give, and some give none. */
-export function mayShareFile({ file: left }: TestResult, { file: right }: TestResult): boolean {
-  if (!left || !right) return true;
-  const [one, other] = [` ${words(left)}`, ` ${words(right)}`];
-  return one.endsWith(other) || other.endsWith(one);
+/** Reports differ in how much of a file's path they give, and some give none. */
+export function mayShareFile(left: TestResult, right: TestResult): boolean {
+  const [one, other] = [left, right].map((test) => scriptOf(unqualifiedId(test))?.file ?? test.file)
+    .map((file) => file && ` ${words(file)}`);
+  return !one || !other || one.endsWith(other) || other.endsWith(one);
 }
 
 /** Looks things up by keys that only one of them has. */
@@ -85,14 +96,14 @@ function pairByExactId(base: TestResult[], head: TestResult[]): Pairing {
   return { pairs, onlyBase: [...unpaired.values()], onlyHead };
 }
 
-/** Within one format only equal ids match, so a renamed test is one test removed and one added. */
+/** A test that was renamed stays unpaired on both sides. */
 export function pairTests(base: Run, head: Run): Pairing {
   const pairing = pairByExactId(base.tests, head.tests);
   // An id is qualified only in a run where it clashed.
   if ([base, head].some(({ tests }) => tests.some(({ module }) => module !== undefined))) {
     pairBy(pairing, (test) => [qualifiedId(test.module ?? moduleOf(test.report), unqualifiedId(test))]);
   }
-  const formats = [base.format, head.format];
-  if (base.format !== head.format && !formats.includes("status-map")) pairBy(pairing, spellingsOf, mayShareFile);
+  if (base.format === "status-map" || head.format === "status-map") return pairing;
+  pairBy(pairing, base.format === head.format ? scriptSpellings : spellingsOf, mayShareFile);
   return pairing;
 }

@@ -70,6 +70,7 @@ export function mergeParts(reports: Part[]): Run {
   return {
     format: sharedValue(originals.map(({ format }) => format)) ?? "mixed",
     complete: runs.every(({ complete }) => complete),
+    stopped_early: runs.some(({ stopped_early }) => stopped_early) || undefined,
     warnings: [...warningsOf(parts), ...notes],
     counts: { total: count("total"), passed: count("passed"), failed: count("failed"), skipped: count("skipped") },
     runner: sharedValue(originals.map(({ runner }) => runner)),

@@ -1,0 +1,164 @@
+// What changed between two runs. A test is called fixed, added or removed only where both runs establish that.
+import { parseNodeId } from "../model/node-id.ts";
+import { countTests, isFailing, type Run, type TestResult, verdictOf } from "../model/run.ts";
+import { compareText, plural } from "../model/text.ts";
+import { causeChanged } from "./cause-change.ts";
+import { unqualifiedId } from "./identity.ts";
+import { type Pairing, pairTests } from "./matching.ts";
+
+export const CATEGORIES = [
+  "regressions",
+  "fixes",
+  "added",
+  "removed",
+  "still_failing",
+  "unchanged",
+  "other_changes",
+  /** One run names the test, and the other neither names it nor shows that it was absent. */
+  "unknown",
+] as const;
+export type Category = (typeof CATEGORIES)[number];
+
+export const DIFF_VERDICTS = ["REGRESSED", "NO-REGRESSION", "INCOMPLETE"] as const;
+
+export interface Change {
+  /** The id in the head, else in the base. */
+  test: string;
+  base: TestResult | null;
+  head: TestResult | null;
+}
+
+export interface Diff {
+  verdict: (typeof DIFF_VERDICTS)[number];
+  /** Why the runs cannot show that nothing regressed. */
+  doubts: string[];
+  /** Every test of either run is in exactly one of these, each sorted by id. */
+  changes: Record<Category, Change[]>;
+  /** Failing in the base, and removed or skipped in the head. */
+  silenced: Change[];
+  /** Those still failing that now fail in another way. */
+  causeChanged: Change[];
+}
+
+/** What it means that a run does not name a test. */
+interface Silence {
+  /** The run has no such test. */
+  meansAbsent: boolean;
+  /** If the run has the test, it did not fail. */
+  meansNotFailing: boolean;
+  unnamedFailures: number;
+}
+
+function ranToItsEnd({ complete, stopped_early }: Run): boolean {
+  return complete && !stopped_early;
+}
+
+function silenceOf(run: Run): Silence {
+  const unnamedFailures = Math.max(0, run.counts.failed - countTests(run.tests).failed);
+  return {
+    meansAbsent: ranToItsEnd(run) && run.counts.total <= run.tests.length,
+    meansNotFailing: ranToItsEnd(run) && unnamedFailures === 0,
+    unnamedFailures,
+  };
+}
+
+function categoryOfPair(base: TestResult, head: TestResult): Category {
+  if (isFailing(head)) return isFailing(base) ? "still_failing" : "regressions";
+  if (isFailing(base) && head.status === "passed") return "fixes";
+  return base.status === head.status ? "unchanged" : "other_changes";
+}
+
+/** The file and the class or package that hold a test, or that a failure outside any test stands for. */
+function scopesOf(test: TestResult): string[] {
+  const id = unqualifiedId(test);
+  return [test.file, test.class_name, parseNodeId(id).file].filter((scope): scope is string => !!scope);
+}
+
+interface Outage {
+  entry: TestResult;
+  /** The tests of the other run that could not run in this one. */
+  displaced: TestResult[];
+}
+
+/**
+ * A file that does not load is reported as one error, in place of its tests. That is neither a new failing test nor
+ * tests removed. `own` and `others` are the unpaired tests of the run with the error and of the other run.
+ */
+function outagesOf(own: TestResult[], others: TestResult[], { pairs }: Pairing): Outage[] {
+  const errors = own.filter(({ status, failure }) => status === "error" || failure?.phase === "collect");
+  if (errors.length === 0 || others.length === 0) return [];
+  const outages: Outage[] = errors.map((entry) => ({ entry, displaced: [] }));
+  const byScope = new Map(outages.flatMap((outage) => scopesOf(outage.entry).map((scope) => [scope, outage] as const)));
+  for (const [test] of pairs) for (const scope of scopesOf(test)) byScope.delete(scope);
+  for (const test of others) scopesOf(test).map((scope) => byScope.get(scope)).find(Boolean)?.displaced.push(test);
+  return outages.filter(({ displaced }) => displaced.length > 0);
+}
+
+function isEmptyReport(head: Run, base: Run): boolean {
+  // Two status maps are taken at their word, even an empty one.
+  return (head.format !== "status-map" || base.format !== "status-map") && verdictOf(head) === "NO_TESTS";
+}
+
+function classify(base: Run, head: Run, before: Silence, after: Silence): Record<Category, Change[]> {
+  const changes = Object.fromEntries(CATEGORIES.map((category) => [category, [] as Change[]])) as Diff["changes"];
+  const pairing = pairTests(base, head);
+  for (const [base, head] of pairing.pairs) changes[categoryOfPair(base, head)].push({ test: head.id, base, head });
+
+  const settled = new Map<TestResult, Category>();
+  for (const { entry, displaced } of outagesOf(pairing.onlyHead, pairing.onlyBase, pairing)) {
+    settled.set(entry, displaced.every(isFailing) ? "still_failing" : "regressions");
+    for (const test of displaced) settled.set(test, "unknown");
+  }
+  const loadErrors = pairing.onlyBase.filter((test) => !settled.has(test));
+  const newcomers = pairing.onlyHead.filter((test) => !settled.has(test));
+  for (const { entry, displaced } of outagesOf(loadErrors, newcomers, pairing)) {
+    settled.set(entry, displaced.every(({ status }) => status === "passed") ? "fixes" : "other_changes");
+  }
+
+  const isGone = after.meansAbsent && !(head.counts.total === 0 && isEmptyReport(head, base));
+  for (const test of pairing.onlyBase) {
+    changes[settled.get(test) ?? (isGone ? "removed" : "unknown")].push({ test: test.id, base: test, head: null });
+  }
+  for (const test of pairing.onlyHead) {
+    // A log names only its failures. One that it does not name may be new, but is more often one that passed.
+    const category = before.meansAbsent
+      ? "added"
+      : before.meansNotFailing && isFailing(test)
+      ? "regressions"
+      : "unknown";
+    changes[settled.get(test) ?? category].push({ test: test.id, base: null, head: test });
+  }
+  for (const list of Object.values(changes)) list.sort((left, right) => compareText(left.test, right.test));
+  return changes;
+}
+
+export function wasFailing({ base }: Change): boolean {
+  return base !== null && isFailing(base);
+}
+
+export function isNowFailing({ head }: Change): boolean {
+  return head !== null && isFailing(head);
+}
+
+export function diffRuns(base: Run, head: Run): Diff {
+  const after = silenceOf(head);
+  const changes = classify(base, head, silenceOf(base), after);
+  const unjudged = changes.unknown.filter(isNowFailing).length;
+  const doubts = [
+    !head.complete && "the head run is incomplete",
+    head.stopped_early && "the head run stopped before its last test",
+    isEmptyReport(head, base) && "no test ran in the head",
+    after.unnamedFailures > 0 && `the head counts ${plural(after.unnamedFailures, "failure")} that it does not name`,
+    unjudged > 0 && `the base has no result for ${plural(unjudged, "failing test")}`,
+  ].filter((doubt) => typeof doubt === "string");
+  const skipped = changes.other_changes.filter(({ head }) => head?.status === "skipped");
+  return {
+    verdict: changes.regressions.length > 0 ? "REGRESSED" : doubts.length > 0 ? "INCOMPLETE" : "NO-REGRESSION",
+    doubts,
+    changes,
+    silenced: [...changes.removed, ...skipped].filter(wasFailing).sort((a, b) => compareText(a.test, b.test)),
+    causeChanged: changes.still_failing.filter((change) =>
+      change.base && change.head && causeChanged([change.base, base], [change.head, head])
+    ),
+  };
+}
