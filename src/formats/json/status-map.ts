@@ -91,6 +91,7 @@ export function readStatusMap(text: string, key?: string): Run {
 export const statusMap: JsonFormat = {
   kind: "json",
   name: "status-map",
+  unmarked: true,
   matches: looksLikeStatusMap,
   read: (_document, text) => readStatusMap(text),
 };

@@ -1,0 +1,132 @@
+// Go: what `t.Error` logs, testify's blocks, compiler errors and panics.
+import type { Frame } from "../../model/run.ts";
+import { type Comparison, diffAfter, mapSides, type Phrase, readDiff, readLabels, readPhrases } from "./comparison.ts";
+import { type Account, dedent, type Findings, indentOf, makeFrame, matchShort } from "./language.ts";
+
+const LOG_ENTRY = /^[ \t]{0,800}((?:[A-Za-z]:)?[^\s:]{1,500}\.go):(\d+)(?::\d+)?:(?: |$)/;
+const PLACE = /^\s*(\S.*\.(?:go|s)):(\d+)(?: \+0x[\da-f]+.*)?$/;
+const CRASH = /^(panic|fatal error): /m;
+const PROGRESS =
+  /^\s{0,800}(?:=== (?:RUN|PAUSE|CONT|NAME) |--- (?:FAIL|PASS|SKIP): )|^(?:FAIL|PASS)(?:$|\t)|^exit status \d+$/;
+const DEPENDENCY = /\/pkg\/mod\/|\/vendor\/|@v\d|^_testmain\.go$|^testing\.go$/;
+const STANDARD_PACKAGE =
+  /^(?:panic$|(?:bufio|bytes|context|crypto|database|encoding|fmt|internal|io|log|maps|math|net|os|reflect|regexp|runtime|slices|sort|strconv|strings|sync|syscall|testing|text|time)[./])/;
+
+const WANTED = ["want", "wanted", "expected"];
+const PHRASES: Phrase[] = [", ", "; ", " but ", " "].flatMap((comma) =>
+  [": ", " "].flatMap((colon) =>
+    WANTED.flatMap((want): Phrase[] => [
+      ["actual", ` got${colon}`, `${comma}${want}${colon}`],
+      ["expected", ` ${want}${colon}`, `${comma}got${colon}`],
+      ["actual", ") = ", `${comma}${want}${colon}`],
+    ])
+  )
+);
+
+/** What a test printed, without the lines in which `go test` reports progress. */
+export function withoutProgress(output: string): string {
+  return output.split("\n").filter((line) => !PROGRESS.test(line)).join("\n");
+}
+
+export function hasCrash(output: string): boolean {
+  return CRASH.test(output) && /^goroutine \d+ /m.test(output);
+}
+
+function readGoroutine(block: string): Frame[] {
+  const lines = block.split("\ncreated by ", 1)[0]?.split("\n") ?? [];
+  return lines.flatMap((line, index) => {
+    const [, file, number] = matchShort(PLACE, line);
+    const call = lines[index - 1] ?? "";
+    if (!file || !call.endsWith(")")) return [];
+    const name = call.slice(0, call.lastIndexOf("("));
+    const library = DEPENDENCY.test(file) || STANDARD_PACKAGE.test(name);
+    return makeFrame(file, number, name.slice(name.lastIndexOf("/") + 1), library);
+  }).reverse();
+}
+
+function describeCrash(text: string): Findings {
+  const [head = "", ...goroutines] = text.slice(text.search(CRASH)).split(/^goroutine \d+ .*$/m);
+  // After a timeout the first goroutine is the alarm's, and the test is in a later one.
+  const stacks = goroutines.map(readGoroutine);
+  const frames = stacks.find((stack) => stack.some((frame) => !frame.library)) ?? stacks[0] ?? [];
+  const [heading = "", kind] = CRASH.exec(head) ?? [];
+  const words = head.slice(heading.length).split(/ \[recovered|\n\[signal |\n\trunning tests:|\n\n/, 1)[0];
+  return { error_type: kind, message: words, frames };
+}
+
+function compare(message: string): Comparison | undefined {
+  const lines = message.split("\n");
+  const heading = lines.findIndex((line) => /\((?:-want,? \+got|-got,? \+want)\)/.test(line));
+  if (heading >= 0) {
+    const diff = diffAfter(lines, heading);
+    const isElided = diff.some((line) => line.includes("... //"));
+    return isElided ? undefined : readDiff(diff, lines[heading]?.includes("(-want") ? "expected" : "actual", 2);
+  }
+  if (lines.length > 1) {
+    return readLabels(message, { actual: /^(?:got|actual|have) *:/i, expected: /^(?:want|wanted|expected) *:/i });
+  }
+  const sentence = ` ${message.replace(/\b(?:Expected|Got|Want)\b/g, (word) => word.toLowerCase())}`;
+  // In "expected 1+1 = 3, got 2" the value is what follows the sign.
+  const found = readPhrases(sentence.replace(", but got", ", got"), PHRASES);
+  return mapSides(found, (value) => value.replace(/^[^"'`[{=]* = /, "").replace(/ instead\.?$/, "").trim() || null);
+}
+
+function describeTestify(body: string): Findings {
+  const fields = new Map<string, string>();
+  const parts = body.split(/^\t?(Error Trace|Error|Test|Messages): *\t/m);
+  for (let index = 1; index < parts.length; index += 2) {
+    fields.set(parts[index] ?? "", (parts[index + 1] ?? "").replace(/^\t? +\t/gm, "").trim());
+  }
+  const frames = (fields.get("Error Trace") ?? "").split("\n").flatMap((line) => {
+    const [, file, number] = matchShort(PLACE, line);
+    return file ? makeFrame(file, number, undefined, DEPENDENCY.test(file)) : [];
+  });
+  const error = fields.get("Error") ?? "";
+  const message = [error, fields.get("Messages")].filter(Boolean).join("\n");
+  return {
+    message,
+    frames: frames.reverse(),
+    ...readLabels(error, { actual: /^actual *:/, expected: /^expected *:/ }),
+  };
+}
+
+interface Entry {
+  frame: Frame;
+  lines: string[];
+  indent: number;
+}
+
+function readEntries(text: string): Entry[] {
+  const entries: Entry[] = [];
+  let open: Entry | undefined;
+  for (const line of text.split("\n")) {
+    const [prefix = "", file, number] = LOG_ENTRY.exec(line) ?? [];
+    if (file) {
+      const frame = makeFrame(file, number, undefined, DEPENDENCY.test(file));
+      entries.push(open = { frame, lines: [line.slice(prefix.length)], indent: indentOf(line) });
+    } else if (open && indentOf(line) > open.indent) {
+      open.lines.push(line.slice(Math.min(indentOf(line), open.indent + 4)));
+    } else open = undefined;
+  }
+  return entries;
+}
+
+function describeEntry({ frame, lines }: Entry): Findings {
+  const body = lines.join("\n");
+  if (body.includes("Error Trace:")) return describeTestify(body);
+  return { message: body, frames: [frame], ...compare(body.trim()) };
+}
+
+export function describeGo({ text }: Account): Findings | undefined {
+  if (hasCrash(text)) return describeCrash(text);
+  const entries = readEntries(text);
+  if (entries.length === 0 && !/^(?:=== RUN | {0,800}--- FAIL: |FAIL\t)/m.test(text)) return undefined;
+  const findings = entries.map(describeEntry);
+  // `t.Log` and `t.Error` print alike. A comparison is surely a failure; otherwise the last words are the likeliest.
+  const compared = findings.find((found, index) =>
+    found.expected || entries[index]?.lines[1]?.includes("Error Trace:")
+  );
+  const isBuild = /^FAIL\t.*\[(?:build|setup) failed\]$/m.test(text);
+  const message = dedent(withoutProgress(text)) || (isBuild ? "The package could not be built." : "");
+  return (isBuild ? findings[0] : compared ?? findings.at(-1)) ?? { message };
+}
