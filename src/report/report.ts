@@ -1,5 +1,7 @@
 // What a report is made from. Operations gather it; the page, the Markdown and the annotations only present it.
-import type { Frame, Run, Status, TestResult } from "../model/run.ts";
+import type { FailureGroup } from "../analysis/groups.ts";
+import type { Counts, Run, Status } from "../model/run.ts";
+import type { SourceLine } from "../sources/source-lines.ts";
 
 export interface Report {
   /** The project or the suite. */
@@ -8,9 +10,9 @@ export interface Report {
   notes: string[];
   run: Run;
   /** Largest first. */
-  groups: Group[];
-  /** The lines of a file around a frame, by `frameKey`. */
-  excerpts?: Map<string, Excerpt>;
+  groups: FailureGroup[];
+  /** By test id: the lines around the deepest frame in the project's own code. */
+  excerpts?: Map<string, SourceLine[]>;
   changes?: Changes;
   history?: History;
   gate?: Gate;
@@ -18,29 +20,13 @@ export interface Report {
   conversations?: Map<string, Conversation[]>;
 }
 
-export interface Group {
-  fingerprint: string;
-  error_type: string | null;
-  message: string | null;
-  location: Frame | null;
-  tests: TestResult[];
-}
-
-export interface Excerpt {
-  first_line: number;
-  lines: string[];
-}
-
-export function frameKey({ file, line }: Frame): string {
-  return line === null ? file : `${file}:${line}`;
-}
-
-export const CHANGE_KINDS = [
+const CHANGE_KINDS = [
   "regression",
   "added_failing",
   "silenced",
   "cause_changed",
   "still_failing",
+  "unknown",
   "fix",
   "removed",
   "added",
@@ -62,15 +48,19 @@ export interface Changes {
   tests: Change[];
 }
 
+/** The kinds that occur, gravest first. */
+export function changesByKind({ tests }: Changes): [ChangeKind, Change[]][] {
+  const byKind = [...Map.groupBy(tests, ({ kind }) => kind)];
+  return byKind.sort(([left], [right]) => CHANGE_KINDS.indexOf(left) - CHANGE_KINDS.indexOf(right));
+}
+
 export interface PastRun {
   id: string;
   /** An ISO instant. */
   at: string;
   commit: string | null;
   complete: boolean;
-  passed: number;
-  failed: number;
-  skipped: number;
+  counts: Counts;
   duration_ms: number | null;
 }
 

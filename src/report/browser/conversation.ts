@@ -1,0 +1,62 @@
+// A suite's test: what was said, which tools were called, and how each assertion was judged.
+import type { Assertion, Conversation, Step } from "../report.ts";
+import { duration } from "../wording.ts";
+import { type Child, disclosure, h } from "./dom.ts";
+import { badge, note, OUTCOME_LABELS, pagedList, sign, textBlock } from "./parts.ts";
+
+function passSign(passed: boolean): HTMLElement {
+  return sign(OUTCOME_LABELS[passed ? "passed" : "failed"]);
+}
+
+function assertionView({ name, pass, score, reason, evidence = [] }: Assertion): HTMLElement {
+  return h(
+    "div",
+    "row",
+    passSign(pass),
+    h(
+      "div",
+      "grow",
+      h("strong", {}, name),
+      score !== undefined && badge(`score ${Number(score.toFixed(3))}`, "quiet"),
+      h("p", "prose", reason),
+      evidence.map((quote) => h("blockquote", "prose", quote)),
+    ),
+  );
+}
+
+function labelled(label: string, text: string | undefined): Child[] {
+  return text ? [h("div", "soft", label), textBlock(text)] : [];
+}
+
+function stepView({ kind, text, args, result, failed, duration_ms }: Step): HTMLElement {
+  const summary = [
+    h("code", {}, text),
+    failed && badge("error", "bad"),
+    duration_ms !== undefined && h("span", "soft", ` ${duration(duration_ms)}`),
+  ];
+  const call = (): Child => h("div", {}, labelled("Arguments", args), labelled("Result", result));
+  const short = (args?.length ?? 0) + (result?.length ?? 0) < 400;
+  const body = kind === "tool" ? disclosure("fold", summary, call, failed || short) : h("p", "prose", text);
+  return h("div", `step ${kind}`, h("span", "speaker", kind), h("div", "grow", body));
+}
+
+function conversationView({ error, stop_reason, steps, assertions, metrics }: Conversation): HTMLElement {
+  const facts = Object.entries(metrics).map(([name, value]) => `${name} ${Number(value.toFixed(6))}`);
+  if (stop_reason) facts.unshift(`stopped: ${stop_reason}`);
+  return h(
+    "div",
+    "stack",
+    error && textBlock(error),
+    assertions.length > 0 && h("div", {}, h("h3", {}, "Assertions"), pagedList(assertions, assertionView)),
+    steps.length > 0 && h("div", "transcript", h("h3", {}, "Transcript"), pagedList(steps, stepView)),
+    facts.length > 0 && note(facts.join(" · ")),
+  );
+}
+
+export function conversationsView(conversations: Conversation[]): HTMLElement[] {
+  const opened = conversations.find(({ passed }) => !passed) ?? conversations[0];
+  return conversations.map((conversation) => {
+    const summary = [passSign(conversation.passed), ` ${conversation.label}`];
+    return disclosure("fold attempt", summary, () => conversationView(conversation), conversation === opened);
+  });
+}

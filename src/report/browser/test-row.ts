@@ -1,0 +1,52 @@
+import type { PageTest } from "../page-data.ts";
+import type { Outcome } from "../report.ts";
+import { CHANGE_LABELS, duration } from "../wording.ts";
+import { type Child, h } from "./dom.ts";
+import type { Page } from "./page.ts";
+import { badge, OUTCOME_LABELS, sign } from "./parts.ts";
+import { href } from "./route.ts";
+
+export function outcomeOf({ status, retries }: PageTest): NonNullable<Outcome> {
+  return status === "passed" && retries ? "retried" : status;
+}
+
+export function badgesOf(page: Page, id: string): Child[] {
+  const change = page.changeOf.get(id);
+  const decision = page.decisionOf.get(id);
+  return [
+    change && badge(CHANGE_LABELS[change.kind].badge, CHANGE_LABELS[change.kind].tone),
+    page.flakinessOf.has(id) && badge("flaky", "warn"),
+    decision && !decision.blocks && badge("does not block", "quiet"),
+  ];
+}
+
+/** The id, with the part that a test shares with its neighbours set back. */
+export function testName(page: Page, id: string): HTMLElement {
+  const suite = page.testById.get(id)?.suite ?? "";
+  const shared = suite && id !== suite && id.startsWith(suite) ? /^[\s:.›>/]+/.exec(id.slice(suite.length)) : null;
+  const split = shared ? suite.length + shared[0].length : 0;
+  return h("span", "name", h("span", "soft", id.slice(0, split)), id.slice(split));
+}
+
+/** A row that links to the test, unless the run no longer has it. */
+export function linkedRow(page: Page, id: string, ...content: (Child | Child[])[]): HTMLElement {
+  return page.testById.has(id)
+    ? h("a", { class: "row", href: href("test", { id }) }, ...content)
+    : h("div", "row", ...content);
+}
+
+export function testRow(page: Page, test: PageTest, withCause = true): HTMLElement {
+  return linkedRow(
+    page,
+    test.id,
+    sign(OUTCOME_LABELS[outcomeOf(test)]),
+    h(
+      "span",
+      "grow",
+      testName(page, test.id),
+      badgesOf(page, test.id),
+      withCause && test.cause && h("span", "cause", test.cause),
+    ),
+    test.ms !== null && h("span", "figure", duration(test.ms)),
+  );
+}

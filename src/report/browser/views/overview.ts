@@ -1,0 +1,77 @@
+import { isFailing } from "../../../model/run.ts";
+import type { PageGroup } from "../../page-data.ts";
+import { CHANGE_LABELS, counted, number } from "../../wording.ts";
+import { type Child, disclosure, h } from "../dom.ts";
+import { evidenceView } from "../evidence.ts";
+import { type Page, testsOf } from "../page.ts";
+import { badge, note, pagedList, panel } from "../parts.ts";
+import { href } from "../route.ts";
+import { outcomeOf, testRow } from "../test-row.ts";
+import { changesGlance } from "./changes.ts";
+import { historyGlance } from "./history.ts";
+import { slowestGlance } from "./slowest.ts";
+import { suitesView } from "./suites.ts";
+
+const OPEN_GROUPS = 3;
+
+function groupView(page: Page, group: PageGroup, open: boolean): HTMLElement {
+  const tests = testsOf(page, group);
+  const changes = new Set(tests.flatMap(({ id }) => page.changeOf.get(id)?.kind ?? []));
+  const typeLength = group.error_type?.length ?? 0;
+  const summary = [
+    h("span", "count", h("strong", {}, number(tests.length)), tests.length === 1 ? " test" : " tests"),
+    h(
+      "span",
+      "grow",
+      h(
+        "span",
+        "title",
+        h("strong", {}, group.cause.slice(0, typeLength)),
+        group.cause.slice(typeLength),
+      ),
+      h("span", "where", group.place ?? tests[0]?.id),
+      [...changes].map((kind) => badge(CHANGE_LABELS[kind].badge, CHANGE_LABELS[kind].tone)),
+    ),
+  ];
+  const content = (): Child =>
+    h(
+      "div",
+      "stack",
+      tests[0] && evidenceView(tests[0], group.cause),
+      h(
+        "div",
+        {},
+        tests.length > 1 && h("h3", {}, "Tests with this cause. The evidence above is from the first."),
+        pagedList(tests, (test) => testRow(page, test, false), 3),
+      ),
+    );
+  return disclosure("panel group", summary, content, open);
+}
+
+function retriedPanel(page: Page): Child {
+  const retried = page.tests.filter((test) => outcomeOf(test) === "retried");
+  return retried.length > 0 &&
+    panel(
+      h("a", { href: href("tests", { status: "retried" }) }, `${counted(retried.length, "test")} passed only on retry`),
+      pagedList(retried, (test) => testRow(page, test), 5),
+    );
+}
+
+export function overviewView(page: Page): HTMLElement {
+  const unnamed = page.counts.failed - page.tests.filter(isFailing).length;
+  const groups = pagedList(page.groups, (group, index) => groupView(page, group, index < OPEN_GROUPS), 30);
+  return h(
+    "div",
+    "columns",
+    h(
+      "div",
+      "stack",
+      unnamed > 0 &&
+        panel("Unnamed failures", note(`The source counts ${counted(unnamed, "failure")} that it does not name.`)),
+      page.groups.length > 0 && h("section", { class: "cards", "aria-label": "Failures by cause" }, groups),
+      retriedPanel(page),
+      page.groups.length === 0 && suitesView(page),
+    ),
+    h("aside", "stack", changesGlance(page), historyGlance(page), slowestGlance(page)),
+  );
+}
