@@ -10,8 +10,9 @@ export function tooLarge(limit: number): ExpectedError {
   return limitExceeded("The report", formatBytes(limit), "Split the run, or have the runner capture less output.");
 }
 
-export function tooDeep(line: number): ExpectedError {
-  return limitExceeded(`The nesting at line ${line}`, `${LIMITS.nesting} levels`, "No test runner writes such a file.");
+export function tooDeep(line?: number): ExpectedError {
+  const subject = line ? `The nesting at line ${line}` : "The nesting";
+  return limitExceeded(subject, `${LIMITS.nesting} levels`, "No test runner writes such a file.");
 }
 
 export function secondReport(line: number): ExpectedError {

@@ -1,0 +1,66 @@
+// Streams XML to a visitor. What runners get wrong in text is tolerated; whatever could hide an element is refused.
+import { SaxesParser } from "saxes";
+import { LIMITS } from "../../model/limits.ts";
+import { tooDeep, unreadable } from "../refusals.ts";
+import { type Attributes, localName, resolveReference } from "./values.ts";
+
+export interface XmlVisitor {
+  open(name: string, attributes: Attributes, line: number): void;
+  /** May be called several times for one run of text. */
+  text(text: string): void;
+  comment(text: string): void;
+  close(): void;
+}
+
+/** saxes has no public way to accept `&#27;`, or to hand over a text node before its end. */
+interface ParserInternals {
+  text: string;
+  parseEntity(reference: string): string;
+}
+
+const HARMLESS = /^(?:disallowed character\.|the string "\]\]>"|malformed comment|duplicate attribute)/;
+
+export async function walkXml(pieces: AsyncIterable<string>, visitor: XmlVisitor): Promise<void> {
+  const parser = new SaxesParser();
+  const internals = parser as unknown as ParserInternals;
+  let depth = 0;
+  let inStartTag = false;
+  let tagLine = 1;
+
+  const broken = (cause: string, line = parser.line) => unreadable(`The XML is broken at line ${line}: ${cause}`);
+  parser.fail = (message) => {
+    // A runner's closing words may follow the root element.
+    if ((depth === 0 && !inStartTag) || HARMLESS.test(message)) return parser;
+    throw broken(message);
+  };
+  internals.parseEntity = (reference) => {
+    if (!/[<"]/.test(reference)) return resolveReference(reference);
+    throw broken('an "&" is not written as "&amp;".', parser.line - reference.split("\n").length + 1);
+  };
+  parser.on("opentagstart", () => {
+    inStartTag = true;
+    tagLine = parser.column === 0 ? parser.line - 1 : parser.line;
+  });
+  parser.on("opentag", ({ name, attributes }) => {
+    inStartTag = false;
+    if (++depth > LIMITS.nesting) throw tooDeep(tagLine);
+    visitor.open(localName(name), attributes, tagLine);
+  });
+  parser.on("closetag", () => {
+    depth--;
+    visitor.close();
+  });
+  parser.on("text", (text) => visitor.text(text));
+  parser.on("cdata", (text) => visitor.text(text));
+  parser.on("comment", (text) => visitor.comment(text));
+
+  for await (const piece of pieces) {
+    parser.write(piece);
+    if (inStartTag || internals.text.length <= LIMITS.fieldChars) continue;
+    visitor.text(internals.text);
+    internals.text = "";
+  }
+  if (depth > 0 || inStartTag) {
+    throw unreadable(`The XML is cut off at line ${parser.line}, or has a stray "&" or quote after line ${tagLine}.`);
+  }
+}

@@ -1,0 +1,112 @@
+// A whole XML document as a tree, for the formats whose parts refer to each other.
+import { XMLParser, XMLValidator } from "fast-xml-parser";
+import { messageOf } from "../../model/errors.ts";
+import { asArray, asObject, asString } from "../../model/json.ts";
+import { LIMITS } from "../../model/limits.ts";
+import { firstLine } from "../../model/text.ts";
+import { countLineBreaks } from "../cursor.ts";
+import { secondReport, tooDeep, unreadable } from "../refusals.ts";
+import { type Attributes, localName, resolveReference } from "./values.ts";
+
+const POSITION = XMLParser.getMetaDataSymbol() as unknown as symbol;
+const PARSER_OPTIONS = {
+  preserveOrder: true,
+  captureMetaData: true,
+  ignoreAttributes: false,
+  attributeNamePrefix: "@",
+  cdataPropName: "#cdata",
+  ignorePiTags: true,
+  parseTagValue: false,
+  trimValues: false,
+  processEntities: false,
+  jPath: false,
+  maxNestedTags: LIMITS.nesting,
+};
+
+export class XmlElement {
+  readonly children: XmlElement[] = [];
+  text = "";
+
+  constructor(readonly name: string, readonly attributes: Attributes, readonly line: number) {}
+
+  /** The elements at the end of a path of names. */
+  all(name: string, ...deeper: string[]): XmlElement[] {
+    const found = this.children.filter((child) => child.name === name);
+    const [next, ...rest] = deeper;
+    return next ? found.flatMap((child) => child.all(next, ...rest)) : found;
+  }
+
+  first(name: string, ...deeper: string[]): XmlElement | undefined {
+    return this.all(name, ...deeper)[0];
+  }
+
+  /** The text at a path without its line break and blanks at either end, or null if there is none. */
+  textAt(name: string, ...deeper: string[]): string | null {
+    return this.first(name, ...deeper)?.text.replaceAll("\r\n", "\n").trim() || null;
+  }
+}
+
+function unescaped(text: string): string {
+  return text.replace(/&(#?\w{1,9});/g, (_, reference) => resolveReference(reference));
+}
+
+/** Turns offsets into lines. The offsets must be asked in rising order. */
+function lineFinder(text: string): (offset: number) => number {
+  let line = 1;
+  let lineEnd = text.indexOf("\n");
+  return (offset) => {
+    for (; lineEnd >= 0 && lineEnd < offset; line++) lineEnd = text.indexOf("\n", lineEnd + 1);
+    return line;
+  };
+}
+
+function fill(parent: XmlElement, nodes: unknown, lineAt: (offset: number) => number, depth: number): void {
+  for (const node of asArray(nodes).map(asObject)) {
+    const tag = Object.keys(node).find((key) => key !== ":@") ?? "";
+    if (tag === "#text") parent.text += unescaped(asString(node[tag]) ?? "");
+    else if (tag === "#cdata") parent.text += asString(asObject(asArray(node[tag])[0])["#text"]) ?? "";
+    else {
+      const attributes: Attributes = Object.create(null);
+      for (const [key, value] of Object.entries(asObject(node[":@"]))) attributes[key.slice(1)] = unescaped(`${value}`);
+      const line = lineAt(Number(asObject(Reflect.get(node, POSITION)).startIndex));
+      if (depth > LIMITS.nesting) throw tooDeep(line);
+      const element = new XmlElement(localName(tag), attributes, line);
+      parent.children.push(element);
+      fill(element, node[tag], lineAt, depth + 1);
+    }
+  }
+}
+
+/** Drops what a runner printed after the root element. */
+function upToRootEnd(text: string): string {
+  const rootName = /<([^\s/>]+)/.exec(text)?.[1];
+  const closing = text.lastIndexOf(`</${rootName}`);
+  const end = text.indexOf(">", Math.max(closing, 0)) + 1;
+  if (closing < 0 ? text[end - 2] !== "/" : end === 0) {
+    throw unreadable(`The XML is cut off at line ${countLineBreaks(text.trimEnd()) + 1}.`);
+  }
+  const second = text.slice(end).search(/<[A-Za-z?]/);
+  if (second >= 0) throw secondReport(countLineBreaks(text.slice(0, end + second)) + 1);
+  return text.slice(0, end);
+}
+
+function parse(text: string): unknown {
+  const verdict = XMLValidator.validate(text);
+  if (verdict !== true) {
+    throw unreadable(`The XML is broken at line ${verdict.err.line}: ${firstLine(verdict.err.msg)}`);
+  }
+  try {
+    return new XMLParser(PARSER_OPTIONS).parse(text);
+  } catch (error) {
+    throw /nested/i.test(messageOf(error)) ? tooDeep() : unreadable(`The XML is broken: ${messageOf(error)}.`);
+  }
+}
+
+export async function readTree(pieces: AsyncIterable<string>): Promise<XmlElement> {
+  const text = upToRootEnd((await Array.fromAsync(pieces)).join("").replace(/\r\n?/g, "\n"));
+  const document = new XmlElement("", {}, 1);
+  fill(document, parse(text), lineFinder(text), 1);
+  const [root = document, second] = document.children;
+  if (second) throw secondReport(second.line);
+  return root;
+}
