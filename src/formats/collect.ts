@@ -2,18 +2,21 @@
 // it goes, so that its memory follows what is kept and not what is read.
 import { Buffer } from "node:buffer";
 import { formatBytes, limitExceeded, LIMITS } from "../model/limits.ts";
-import { type Failure, makeRun, type Run, type TestResult } from "../model/run.ts";
+import { type Failure, isFailing, makeRun, type Run, type TestResult } from "../model/run.ts";
 import { keepEnds } from "../model/text.ts";
+import { stripAnsi } from "./ansi.ts";
 
 /** Leaves room for the note of omission, so that text which was cut once is not cut again. */
 const KEPT_CHARS = LIMITS.fieldChars - 64;
-const OUTPUT_FIELDS = ["stdout", "stderr", "log"] as const;
+/** Allocating a buffer for each short string would cost more than the copy. */
+const SCRATCH = Buffer.alloc(1 << 16);
 const FAILURE_FIELDS = ["error_type", "message", "traceback", "actual", "expected"] as const;
 const DROPPED_OUTPUT = `Passing tests printed over ${formatBytes(LIMITS.passingOutputChars)}; the rest was dropped.`;
 
 /** A copy that shares no memory with its source: a slice would keep the whole chunk that it came from alive. */
 export function detach(text: string): string {
-  return Buffer.from(text).toString();
+  if (text.length * 3 > SCRATCH.length) return Buffer.from(text).toString();
+  return SCRATCH.toString("utf8", 0, SCRATCH.write(text));
 }
 
 export function boundField(text: string): string {
@@ -70,26 +73,30 @@ export class TestCollector {
     this.#keep = copy ? (text) => detach(boundField(text)) : boundField;
   }
 
-  /** Bounds the test's text in place and keeps the test. */
+  /** Bounds the test's text in place, takes the colour out of its output, and keeps the test. */
   add(test: TestResult): TestResult {
     if (this.tests.length >= LIMITS.testsPerRun) {
       const limit = `${LIMITS.testsPerRun.toLocaleString("en-US")} tests`;
       throw limitExceeded("The run", limit, "Split it into several reports and read each by itself.");
     }
-    test.id = this.#keep(test.id);
-    test.name = this.#keep(test.name);
+    const { id, name } = test;
+    test.id = this.#keep(id);
+    test.name = name === id ? test.id : this.#keep(name);
     if (test.skip_reason) test.skip_reason = this.#keep(test.skip_reason);
     if (test.failure) keepFailure(test.failure, this.#keep);
-    for (const field of OUTPUT_FIELDS) test[field] = this.#keepOutput(test[field], test.status);
+    test.stdout &&= this.#keepOutput(test.stdout, test.status);
+    test.stderr &&= this.#keepOutput(test.stderr, test.status);
+    test.log &&= this.#keepOutput(test.log, test.status);
     this.tests.push(test);
     return test;
   }
 
-  #keepOutput(text: string | null, status: TestResult["status"]): string | null {
-    if (!text) return text;
-    if (status === "failed" || status === "error") return this.#keep(text);
-    this.#outputLeft -= Math.min(text.length, LIMITS.fieldChars);
-    return this.#outputLeft < 0 ? null : this.#keep(text);
+  #keepOutput(text: string, status: TestResult["status"]): string | null {
+    if (!isFailing({ status })) {
+      this.#outputLeft -= Math.min(text.length, LIMITS.fieldChars);
+      if (this.#outputLeft < 0) return null;
+    }
+    return this.#keep(stripAnsi(text));
   }
 
   /** Like `makeRun`, with the collected tests and a warning if output was dropped. */

@@ -1,7 +1,8 @@
 // Streams XML to a visitor. What runners get wrong in text is tolerated; whatever could hide an element is refused.
 import { SaxesParser } from "saxes";
 import { LIMITS } from "../../model/limits.ts";
-import { tooDeep, unreadable } from "../refusals.ts";
+import { countLineBreaks } from "../cursor.ts";
+import { tooDeep, tooLarge, unreadable } from "../refusals.ts";
 import { type Attributes, localName, resolveReference } from "./values.ts";
 
 export interface XmlVisitor {
@@ -15,6 +16,7 @@ export interface XmlVisitor {
 /** saxes has no public way to accept `&#27;`, or to hand over a text node before its end. */
 interface ParserInternals {
   text: string;
+  entity: string;
   parseEntity(reference: string): string;
 }
 
@@ -24,6 +26,7 @@ export async function walkXml(pieces: AsyncIterable<string>, visitor: XmlVisitor
   const parser = new SaxesParser();
   const internals = parser as unknown as ParserInternals;
   let depth = 0;
+  let sawRoot = false;
   let inStartTag = false;
   let tagLine = 1;
 
@@ -33,9 +36,14 @@ export async function walkXml(pieces: AsyncIterable<string>, visitor: XmlVisitor
     if ((depth === 0 && !inStartTag) || HARMLESS.test(message)) return parser;
     throw broken(message);
   };
+  // A stray `&` makes a reference of everything up to the next `;`.
+  const refuseStrayAmpersand = (reference: string) => {
+    if (!reference.includes("<") && !(inStartTag && /["']/.test(reference))) return;
+    throw broken('an "&" is not written as "&amp;".', parser.line - countLineBreaks(reference));
+  };
   internals.parseEntity = (reference) => {
-    if (!/[<"]/.test(reference)) return resolveReference(reference);
-    throw broken('an "&" is not written as "&amp;".', parser.line - reference.split("\n").length + 1);
+    refuseStrayAmpersand(reference);
+    return resolveReference(reference);
   };
   parser.on("opentagstart", () => {
     inStartTag = true;
@@ -43,6 +51,7 @@ export async function walkXml(pieces: AsyncIterable<string>, visitor: XmlVisitor
   });
   parser.on("opentag", ({ name, attributes }) => {
     inStartTag = false;
+    sawRoot = true;
     if (++depth > LIMITS.nesting) throw tooDeep(tagLine);
     visitor.open(localName(name), attributes, tagLine);
   });
@@ -56,11 +65,11 @@ export async function walkXml(pieces: AsyncIterable<string>, visitor: XmlVisitor
 
   for await (const piece of pieces) {
     parser.write(piece);
+    if (internals.text.length + internals.entity.length > LIMITS.documentBytes) throw tooLarge(LIMITS.documentBytes);
     if (inStartTag || internals.text.length <= LIMITS.fieldChars) continue;
     visitor.text(internals.text);
     internals.text = "";
   }
-  if (depth > 0 || inStartTag) {
-    throw unreadable(`The XML is cut off at line ${parser.line}, or has a stray "&" or quote after line ${tagLine}.`);
-  }
+  refuseStrayAmpersand(internals.entity);
+  if (depth > 0 || inStartTag || !sawRoot) throw unreadable(`The XML is cut off at line ${parser.line}.`);
 }

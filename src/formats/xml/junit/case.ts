@@ -16,11 +16,12 @@ const STATUS_BY_WORD = new Map<string, Status>([
 ]);
 
 function statusOf({ details, attributes }: Case): Status {
+  if (details.length === 0 && !attributes.status && !attributes.result) return "passed";
   if (details.some(({ tag }) => tag === "failure")) return "failed";
   if (details.some(({ tag }) => tag === "error")) return "error";
+  if (details.some(({ tag }) => tag === "skipped")) return "skipped";
   const stated = STATUS_BY_WORD.get(attributes.status?.toLowerCase() ?? "") ??
     STATUS_BY_WORD.get(attributes.result?.toLowerCase() ?? "");
-  if (details.some(({ tag }) => tag === "skipped")) return "skipped";
   return stated ?? (details.some(({ tag }) => tag.startsWith("rerun")) ? "failed" : "passed");
 }
 

@@ -2,7 +2,7 @@
 import { makeFailure, type TestResult } from "../../../model/run.ts";
 import { qualified } from "../values.ts";
 import { failureOf } from "./case.ts";
-import type { Case, Dialect } from "./elements.ts";
+import { type Case, type Detail, type Dialect, isFailure } from "./elements.ts";
 import { testimony } from "./own.ts";
 import { pytest } from "./pytest.ts";
 
@@ -28,10 +28,14 @@ function markExpectedFailure(test: TestResult): void {
   Object.assign(test, { status: "skipped", failure: null, expected_failure: true });
 }
 
+function markAsOutsideTests(test: TestResult): void {
+  if (test.status === "failed") test.status = "error";
+}
+
 /** For runners that give the cause only in what the test printed. */
 function causeFromOutput(test: TestResult, { details }: Case): void {
   if (!test.failure || test.failure.traceback) return;
-  const attributes = details.find(({ tag }) => tag === "failure" || tag === "error")?.attributes ?? {};
+  const attributes = details.find(isFailure)?.attributes ?? {};
   const text = joined("\n", test.stdout ?? "", test.stderr ?? "");
   if (text) test.failure = failureOf([{ tag: "failure", attributes, text }]);
 }
@@ -49,7 +53,10 @@ const vitest: Dialect = {
   runner: "vitest",
   recognises: ({ root }) => root.name === "vitest tests",
   idOf: inScriptFile,
-  adjust: fileFromClass,
+  adjust(test, testCase) {
+    fileFromClass(test, testCase);
+    if (test.id === test.file) markAsOutsideTests(test);
+  },
 };
 
 const deno: Dialect = { ...vitest, runner: "deno", recognises: ({ root }) => root.name === "deno test" };
@@ -79,22 +86,41 @@ const mocha: Dialect = {
   },
 };
 
+/** Node.js escapes the quotes in an attribute twice. */
+function withQuotes(text: string): string {
+  return text.replaceAll("&quot;", '"');
+}
+
 const nodeTest: Dialect = {
   runner: "node",
   recognises: ({ root, className }) =>
     className === "test" && root.tag === "testsuites" && Object.keys(root.attributes).length === 0,
-  idOf: ({ suite, name }) => joined(" > ", ...suite.path, name),
+  idOf: ({ suite, name }) => withQuotes(joined(" > ", ...suite.path, name)),
   adjust(test, { details }) {
+    test.name = withQuotes(test.name);
     delete test.class_name;
     const isTodo = details.some(({ tag, attributes }) => tag === "skipped" && attributes.type === "todo");
     if (isTodo && test.failure) markExpectedFailure(test);
   },
 };
 
+/** RSpec leaves line breaks in `message` unescaped, so XML turns them into blanks. The text has them, indented. */
+function withMessageFromText(detail: Detail): Detail {
+  const text = detail.text.replace(/^ {2}/gm, "");
+  const message = detail.attributes.message?.trim() ?? "";
+  const start = text.replaceAll("\n", " ").lastIndexOf(message);
+  return start < 0
+    ? detail
+    : { ...detail, attributes: { ...detail.attributes, message: text.substring(start, start + message.length) } };
+}
+
 const rspec: Dialect = {
   runner: "rspec",
   recognises: ({ suite }) => /^rspec\d*$/.test(suite.name),
   idOf: ({ name }) => name,
+  adjust(test, { details }) {
+    if (test.failure) test.failure = failureOf(details.filter(isFailure).map(withMessageFromText), "rspec");
+  },
 };
 
 const go: Dialect = {
@@ -102,6 +128,11 @@ const go: Dialect = {
   recognises: ({ suite }) => suite.properties.has("go.version"),
   // gotestsum calls a package that failed outside its tests `TestMain`.
   idOf: ({ suite, className, name }) => !className && name === "TestMain" ? suite.name : qualified(suite.name, name),
+  adjust(test, { suite }) {
+    if (test.id === suite.name) markAsOutsideTests(test);
+    // The reason comes with the framing lines of `go test -v`.
+    test.skip_reason &&= test.skip_reason.replace(/^(?:=== [A-Z]+ | *--- SKIP: ).*\n?/gm, "").trim();
+  },
 };
 
 const nextest: Dialect = {

@@ -70,6 +70,7 @@ class Layout {
 
   /** The `file` attribute is relative to the root, but names the base class's file for an inherited test. */
   noteFile(dotted: string, file: string): void {
+    if (this.#sightings.get(dotted)?.file === file) return;
     const seen = sight(dotted, file);
     if (!seen || seen.above) return;
     this.#sightings.set(seen.module, seen);
@@ -129,7 +130,8 @@ export function assignNodeIds(
   const layout = new Layout(names);
 
   for (const test of tests) {
-    const [dotted, clues] = [dottedOf(test), cluesOf(test)];
+    const dotted = dottedOf(test);
+    const clues = cluesOf(test);
     if (clues?.collection && test.class_name && test.name.includes(".")) layout.notePrefix(`${test.class_name}.`);
     if (test.file) layout.noteFile(dotted, test.file);
     if (clues?.skipPath) layout.notePath(dotted, clues.skipPath, false);

@@ -7,12 +7,15 @@ import { assignNodeIds, type Clues } from "./pytest-ids.ts";
 
 /** `junit_suite_name` hides the name, and before pytest 8.4 the root has none; the order of attributes remains. */
 const SUITE_ATTRIBUTES = "name,errors,failures,skipped,tests,time,timestamp,hostname";
-const [LOG, OUT, ERR] = ["Log", "Out", "Err"].map((name) => `${"-".repeat(33)} Captured ${name} ${"-".repeat(33)}\n`);
+const RULE = "-".repeat(33);
+const LOG = `${RULE} Captured Log ${RULE}\n`;
+const OUT = `${RULE} Captured Out ${RULE}\n`;
+const ERR = `${RULE} Captured Err ${RULE}\n`;
 const NAMELESS = "(interrupted)";
 
 const cluesByTest = new WeakMap<TestResult, Clues>();
 
-function section(text: string, heading = ""): string | null {
+function section(text: string, heading: string): string | null {
   const content = text.startsWith(heading) ? text.slice(heading.length).replace(/\n$/, "") : text;
   return /\S/.test(content) ? content : null;
 }
@@ -21,7 +24,7 @@ function section(text: string, heading = ""): string | null {
 function splitOutput(test: TestResult, { details }: Case): void {
   const last = (stream: string) => details.findLast(({ tag }) => tag === stream)?.text ?? "";
   const text = last("system-out");
-  const logEnd = LOG && text.startsWith(LOG) ? text.indexOf(`\n${OUT}`) + 1 || text.length : 0;
+  const logEnd = text.startsWith(LOG) ? text.indexOf(`\n${OUT}`) + 1 || text.length : 0;
   test.log = section(text.slice(0, logEnd), LOG);
   test.stdout = section(text.slice(logEnd), OUT);
   test.stderr = section(last("system-err"), ERR);

@@ -3,7 +3,7 @@ import type { Run } from "../../../model/run.ts";
 import { BoundedText } from "../../collect.ts";
 import { secondReport } from "../../refusals.ts";
 import { walkXml, type XmlVisitor } from "../stream.ts";
-import { type Attributes, parseCount } from "../values.ts";
+import type { Attributes } from "../values.ts";
 import type { Case, Detail } from "./elements.ts";
 import { type OpenSuite, RunBuilder } from "./suites.ts";
 
@@ -32,7 +32,8 @@ class JunitVisitor implements XmlVisitor {
       if (!this.#suite.parent) this.#root = this.#suite;
       return "suite";
     }
-    const [suite, root] = [this.#suite, this.#root];
+    const suite = this.#suite;
+    const root = this.#root;
     if (!suite || !root) throw secondReport(line);
     if (tag === "testcase") {
       const { name = "", classname: className = "" } = attributes;
@@ -53,11 +54,9 @@ class JunitVisitor implements XmlVisitor {
     this.#detail?.text.append(text);
   }
 
-  /** `node --test` has its only totals in comments, and a hook that fails may show nowhere else. */
+  /** `node --test` has its only totals in comments, and a test that fails after its subtests passed shows nowhere else. */
   comment(text: string): void {
-    const [, counter, count] = /^ (fail|cancelled) (\d+) $/.exec(text) ?? [];
-    if (!counter || !this.#root || this.#suite !== this.#root || parseCount(count) === 0) return;
-    this.#root.attributes[counter === "fail" ? "failures" : "errors"] ??= count;
+    if (this.#suite === this.#root && /^ (?:fail|cancelled) [1-9]\d* $/.test(text)) this.builder.expectFailure();
   }
 
   close(): void {

@@ -34,6 +34,8 @@ export class RunBuilder {
   readonly #facts: Pick<Run, "complete" | "stopped_early" | "started_at" | "duration_ms" | "root"> = { complete: true };
   /** Cypress names the spec file only on a "Root Suite" that comes before the suites of that file. */
   #specFile: string | undefined;
+  #failureExpected = false;
+  #lastShared = "";
 
   openSuite(tag: string, attributes: Attributes, line: number, parent: OpenSuite | undefined): OpenSuite {
     const name = detach(attributes.name ?? "");
@@ -67,16 +69,18 @@ export class RunBuilder {
     if (suite.label) test.suite = suite.label;
     if (test.class_name) test.class_name = this.#shared(test.class_name);
     if (test.file) test.file = this.#shared(test.file);
-    const shown = testCase.details.filter((detail) => isFailure(detail) || isRetry(detail)).length;
+    let shown = 0;
+    for (const detail of testCase.details) if (isFailure(detail) || isRetry(detail)) shown++;
     suite.failuresShown += shown || Number(isFailing(test));
     this.#collector.add(test);
   }
 
   /** One detached copy of a text that many tests have. */
   #shared(text: string): string {
-    let copy = this.#copies.get(text);
-    if (copy === undefined) this.#copies.set(copy = detach(text), copy);
-    return copy;
+    if (text === this.#lastShared) return this.#lastShared;
+    const copy = this.#copies.get(text) ?? detach(text);
+    this.#copies.set(copy, copy);
+    return this.#lastShared = copy;
   }
 
   closeSuite(suite: OpenSuite): void {
@@ -145,7 +149,14 @@ export class RunBuilder {
     this.#warn(warning);
   }
 
+  expectFailure(): void {
+    this.#failureExpected = true;
+  }
+
   finish(): Run {
+    if (this.#failureExpected && !this.#collector.tests.some(isFailing)) {
+      this.#doubt("The runner's totals count a failure that no case shows.");
+    }
     const warnings = this.#warnings.slice(0, MOST_WARNINGS);
     const more = this.#warnings.length - warnings.length;
     if (more > 0) warnings.push(`${plural(more, "more suite")} had counters that disagree with the cases.`);
