@@ -8,7 +8,7 @@ import type { Run } from "../../model/run.ts";
 import { cancelled } from "../../system/process.ts";
 import { gunzip, packingOf, SIGNATURE_BYTES, withZip, type ZipEntry } from "./archives.ts";
 import { type Bytes, fileBytes, watched, withOpening } from "./bytes.ts";
-import { cannotRead, type Found, type Place, shownPath, STANDARD_INPUT, tooManyFiles } from "./locate.ts";
+import { cannotRead, type Found, nameOfInput, type Place, STANDARD_INPUT, tooManyFiles } from "./locate.ts";
 import { isMeantAsReport, mayBeReport } from "./neighbours.ts";
 
 export interface ReadOptions extends Place {
@@ -42,6 +42,12 @@ function looksBinary(opening: Buffer): boolean {
   return !hasByteOrderMark && opening.includes(0) && opening.filter((byte) => byte > 0 && byte < 7).length > 3;
 }
 
+export function pipeBytes(file: string, { cwd, stdin }: ReadOptions): Bytes {
+  if (stdin) return file === STANDARD_INPUT ? stdin() : fileBytes(file, undefined);
+  const message = `Only files can be read here, and ${nameOfInput(file, cwd)} is none. Save the report, and name it.`;
+  throw new ExpectedError("UsageError", message);
+}
+
 export class Collector {
   readonly parts: Part[] = [];
   /** The files on disk that held a report. */
@@ -58,8 +64,7 @@ export class Collector {
   constructor(private readonly options: ReadOptions, private readonly soleInput: boolean) {}
 
   async add({ file, named, relative: report }: Found): Promise<void> {
-    const { cwd, stdin } = this.options;
-    const name = file === STANDARD_INPUT ? "standard input" : shownPath(file, cwd);
+    const name = nameOfInput(file, this.options.cwd);
     if (!named && !mayBeReport(file)) return void this.passedOver.push(name);
     this.#outermost = { name, unpacked: 0 };
     const partsBefore = this.parts.length;
@@ -68,11 +73,8 @@ export class Collector {
         const { size } = await stat(file);
         await this.#read({ name, report, named, size, file, depth: 0, bytes: () => fileBytes(file, size) });
         if (this.parts.length > partsBefore) this.files.push(file);
-      } else if (stdin) {
-        const bytes = file === STANDARD_INPUT ? stdin : () => fileBytes(file, undefined);
-        await this.#read({ name, report, named, depth: 0, bytes });
       } else {
-        throw new ExpectedError("UsageError", `Pipes cannot be read here, and ${name} is one. Name a file instead.`);
+        await this.#read({ name, report, named, depth: 0, bytes: () => pipeBytes(file, this.options) });
       }
     } catch (error) {
       throw /^E[A-Z]+$/.test(codeOf(error) ?? "") ? cannotRead(name, error) : error;

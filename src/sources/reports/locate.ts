@@ -36,7 +36,8 @@ interface Search extends Place {
   candidates: number;
 }
 
-export function shownPath(file: string, cwd: string): string {
+export function nameOfInput(file: string, cwd: string): string {
+  if (file === STANDARD_INPUT) return "standard input";
   return isInside(cwd, file) ? relativeTo(cwd, file) || "." : file;
 }
 
@@ -56,7 +57,7 @@ function add(search: Search, file: string, real: string, named: boolean): void {
   if (known) known.named ||= named;
   else search.found.set(real, { file, named, pipe: false });
   if (!known && mayBeReport(file) && ++search.candidates > LIMITS.filesPerRun) {
-    throw tooManyFiles(shownPath(search.roots.at(-1) ?? file, search.cwd));
+    throw tooManyFiles(nameOfInput(search.roots.at(-1) ?? file, search.cwd));
   }
 }
 
@@ -65,7 +66,7 @@ async function walk(search: Search, folder: string, real: string): Promise<void>
   if (search.walked.has(real)) return;
   search.walked.add(real);
   const entries = await readdir(folder, { withFileTypes: true }).catch((error: unknown) => {
-    throw cannotRead(shownPath(folder, search.cwd), error);
+    throw cannotRead(nameOfInput(folder, search.cwd), error);
   });
   for (const entry of entries.sort((left, right) => compareText(left.name, right.name))) {
     const [child, realChild] = [path.join(folder, entry.name), path.join(real, entry.name)];
