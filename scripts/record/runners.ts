@@ -33,7 +33,8 @@ const PROJECTS: Record<string, Project> = {
     install: `npm init --yes && npm install --no-audit --no-fund ${NPM_PACKAGES.join(" ")}`,
     commands: [
       "JEST_JUNIT_OUTPUT_FILE=$OUT/jest.xml npx jest --roots jest -i --json --outputFile $OUT/jest.json --reporters jest-junit",
-      "npx vitest run vitest/ --reporter json --reporter junit --outputFile.json $OUT/vitest.json --outputFile.junit $OUT/vitest.xml",
+      "npx vitest run --dir test --reporter json --reporter junit --outputFile.json $OUT/vitest.json --outputFile.junit $OUT/vitest.xml",
+      "npx vitest run --dir test --reporter tap > $OUT/vitest.tap",
       "npx mocha mocha --reporter json > $OUT/mocha.json",
       "MOCHA_FILE=$OUT/mocha.xml npx mocha mocha --reporter mocha-junit-reporter",
       "PLAYWRIGHT_JSON_OUTPUT_FILE=$OUT/playwright.json PLAYWRIGHT_JUNIT_OUTPUT_FILE=$OUT/playwright.xml npx playwright test --reporter json,junit",
@@ -53,7 +54,13 @@ const PROJECTS: Record<string, Project> = {
       "rspec unloadable --format json --out $OUT/rspec-unloadable.json",
     ],
   },
-  tap: { commands: ["bats --tap cart.bats > $OUT/bats.tap", "prove --verbose --merge *.t > $OUT/prove.tap"] },
+  tap: {
+    commands: [
+      "bats --tap cart.bats > $OUT/bats.tap",
+      "prove --verbose --merge *.t > $OUT/prove.tap",
+      "prove *.t > $OUT/prove-quiet.tap 2>&1",
+    ],
+  },
 };
 
 function record(name: string, { install, commands }: Project): void {

@@ -1,5 +1,6 @@
 // Go: what `t.Error` logs, testify's blocks, compiler errors and panics.
-import type { Frame } from "../../model/run.ts";
+import { LIMITS } from "../../model/limits.ts";
+import type { Frame, TestResult } from "../../model/run.ts";
 import { type Comparison, diffAfter, mapSides, type Phrase, readDiff, readLabels, readPhrases } from "./comparison.ts";
 import { type Account, dedent, type Findings, indentOf, makeFrame, matchShort } from "./language.ts";
 
@@ -129,4 +130,23 @@ export function describeGo({ text }: Account): Findings | undefined {
   const isBuild = /^FAIL\t.*\[(?:build|setup) failed\]$/m.test(text);
   const message = dedent(withoutProgress(text)) || (isBuild ? "The package could not be built." : "");
   return (isBuild ? findings[0] : compared ?? findings.at(-1)) ?? { message };
+}
+
+/**
+ * A test fails with its subtest, and a subtest's panic is printed under its parent. So a failed test of one package
+ * that has no words of its own takes those of its nearest failed relative, and is grouped with it.
+ */
+export function shareGoFailures(failed: TestResult[]): void {
+  const byName = new Map(failed.map((test) => [test.name, test]));
+  const ancestors = (test: TestResult) => {
+    const parts = test.name.split("/", LIMITS.nesting);
+    return parts.slice(1).flatMap((_, index) => byName.get(parts.slice(0, -1 - index).join("/")) ?? []);
+  };
+  const isSilent = ({ failure }: TestResult) => !failure?.message && !failure?.frames.length;
+  for (const test of failed.filter((test) => !isSilent(test))) {
+    for (const ancestor of ancestors(test).filter(isSilent)) ancestor.failure = test.failure;
+  }
+  for (const test of failed.filter(isSilent)) {
+    test.failure = ancestors(test).find(({ failure }) => failure?.error_type)?.failure ?? test.failure;
+  }
 }

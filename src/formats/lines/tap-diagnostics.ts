@@ -1,0 +1,94 @@
+// The YAML block under a TAP test. It is split by hand: tape's blocks are often not valid YAML, and the values are
+// wanted as they were printed.
+import { asObject, asString } from "../../model/json.ts";
+import type { Failure } from "../../model/run.ts";
+import { describeFailure } from "../evidence/describe.ts";
+import { dedent } from "../evidence/language.ts";
+
+/** Each top-level key with its value as written. */
+export type Diagnostics = Map<string, string>;
+
+const KEY = /^([A-Za-z_]\w{0,60}):(?: +|$)/;
+const EQUALITY = /^(?:(?:deep)?(?:strict|loose)?equal|===?|is|same)?$/i;
+
+function parsedJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+export function splitDiagnostics(block: string): Diagnostics {
+  const text = dedent(block);
+  const fields: Diagnostics = new Map();
+  // Deno writes one line of JSON, which is YAML too.
+  if (text.startsWith("{")) {
+    for (const [key, value] of Object.entries(asObject(parsedJson(text)))) fields.set(key, JSON.stringify(value));
+    return fields;
+  }
+  let key: string | undefined;
+  for (const line of text.split("\n")) {
+    const [label = "", name] = KEY.exec(line) ?? [];
+    if (name) fields.set(key = name, line.slice(label.length));
+    else if (key) fields.set(key, `${fields.get(key)}\n${line}`);
+  }
+  return fields;
+}
+
+function asPrinted(value: string): string {
+  return dedent(value.replace(/^[|>][-+\d]{0,2}\n/, ""));
+}
+
+export function textField(fields: Diagnostics, key: string): string | undefined {
+  const value = fields.get(key)?.trimEnd();
+  if (!value) return undefined;
+  if (/^'.*'$/s.test(value)) return value.slice(1, -1).replaceAll("''", "'");
+  return (value.startsWith('"') ? asString(parsedJson(value)) : null) ?? asPrinted(value);
+}
+
+export function placeField(fields: Diagnostics): { file?: string; line?: number } {
+  const nested = splitDiagnostics(fields.get("at") ?? "");
+  const flat = (textField(fields, "location") ?? textField(fields, "at") ?? "").slice(0, 1000);
+  const [, file, line] = /([^(\n]+):(\d+):\d+\)?$/.exec(flat) ?? [];
+  return {
+    file: (textField(nested, "file") ?? textField(nested, "fileName") ?? file)?.replace(/^\.\/|^file:\/\//, ""),
+    line: Number(nested.get("line") ?? nested.get("lineNumber") ?? line) || undefined,
+  };
+}
+
+/** node:test and node-tap leave the word "at" out of their stacks. */
+function asStack(lines: string): string {
+  const isBare = !/^\s{0,40}at /m.test(lines);
+  return isBare ? lines.replace(/^(?=.)/gm, "    at ") : lines;
+}
+
+function comparedValue(fields: Diagnostics, keys: string[]): string | null {
+  const key = keys.find((key) => fields.has(key));
+  return key ? asPrinted(fields.get(key) ?? "") || null : null;
+}
+
+export function describeDiagnostics(fields: Diagnostics): Failure {
+  // Vitest nests the name and the message under `error`.
+  const error = fields.get("error")?.startsWith("\n") ? splitDiagnostics(fields.get("error") ?? "") : fields;
+  const type = textField(error, "name") ?? textField(error, "type")?.match(/^\w*Error$/)?.[0];
+  const message = textField(error, "message") ?? textField(error, "error") ?? "";
+  const stack = asStack(
+    textField(fields, "stack") ?? (/:\d/.test(fields.get("at") ?? "") ? textField(fields, "at") ?? "" : ""),
+  );
+  const words = stack.startsWith("    at ") || !stack ? [type, message].filter(Boolean).join(": ") : "";
+  const failure = describeFailure({
+    type,
+    message,
+    text: [words, textField(fields, "diff"), stack].filter(Boolean).join("\n"),
+  });
+
+  const { file, line = null } = placeField(fields);
+  if (failure.frames.length === 0 && file && fields.has("at")) failure.frames.push({ file, line });
+  if (failure.actual !== null && failure.expected !== null) return failure;
+  const operator = textField(fields, "operator") ?? textField(fields, "compare") ?? "";
+  if (!EQUALITY.test(operator) || / not /.test(message)) return failure;
+  const actual = comparedValue(fields, ["actual", "found", "got"]);
+  const expected = comparedValue(fields, ["expected", "wanted", "expect"]);
+  return actual === null || expected === null ? failure : { ...failure, actual, expected };
+}
