@@ -20,6 +20,8 @@ export function causeChanged([before, base]: Sighting, [after, head]: Sighting):
   const [oldType, newType] = [bareType(before.failure), bareType(after.failure)];
   if (oldType && newType && oldType !== newType) return true;
   if (fingerprintOf(before, base.root) === fingerprintOf({ ...after, id: before.id }, head.root)) return false;
+  // Each format words a failure that has no error type in its own way.
+  if (base.format !== head.format && !(oldType && newType)) return false;
   const bothLocated = base.format === head.format && locationOf(before.failure) && locationOf(after.failure);
   return Boolean(bothLocated) || !sayTheSame(before.failure, after.failure);
 }

@@ -1,10 +1,9 @@
 // What changed between two runs. A test is called fixed, added or removed only where both runs establish that.
-import { parseNodeId } from "../model/node-id.ts";
 import { countTests, isFailing, type Run, type TestResult, verdictOf } from "../model/run.ts";
 import { compareText, plural } from "../model/text.ts";
 import { causeChanged } from "./cause-change.ts";
-import { unqualifiedId } from "./identity.ts";
 import { type Pairing, pairTests } from "./matching.ts";
+import { outagesOf } from "./outages.ts";
 
 export const CATEGORIES = [
   "regressions",
@@ -49,6 +48,12 @@ interface Silence {
   unnamedFailures: number;
 }
 
+/** A converted report cannot say that it is incomplete, so it has a failing entry of one of these names. */
+function withoutConversionNotice(run: Run): Run {
+  const tests = run.tests.filter(({ id }) => id !== "(incomplete run)" && id !== "(unnamed failures)");
+  return tests.length === run.tests.length ? run : { ...run, tests, counts: countTests(tests), complete: false };
+}
+
 function ranToItsEnd({ complete, stopped_early }: Run): boolean {
   return complete && !stopped_early;
 }
@@ -68,30 +73,22 @@ function categoryOfPair(base: TestResult, head: TestResult): Category {
   return base.status === head.status ? "unchanged" : "other_changes";
 }
 
-/** The file and the class or package that hold a test, or that a failure outside any test stands for. */
-function scopesOf(test: TestResult): string[] {
-  const id = unqualifiedId(test);
-  return [test.file, test.class_name, parseNodeId(id).file].filter((scope): scope is string => !!scope);
-}
-
-interface Outage {
-  entry: TestResult;
-  /** The tests of the other run that could not run in this one. */
-  displaced: TestResult[];
-}
-
-/**
- * A file that does not load is reported as one error, in place of its tests. That is neither a new failing test nor
- * tests removed. `own` and `others` are the unpaired tests of the run with the error and of the other run.
- */
-function outagesOf(own: TestResult[], others: TestResult[], { pairs }: Pairing): Outage[] {
-  const errors = own.filter(({ status, failure }) => status === "error" || failure?.phase === "collect");
-  if (errors.length === 0 || others.length === 0) return [];
-  const outages: Outage[] = errors.map((entry) => ({ entry, displaced: [] }));
-  const byScope = new Map(outages.flatMap((outage) => scopesOf(outage.entry).map((scope) => [scope, outage] as const)));
-  for (const [test] of pairs) for (const scope of scopesOf(test)) byScope.delete(scope);
-  for (const test of others) scopesOf(test).map((scope) => byScope.get(scope)).find(Boolean)?.displaced.push(test);
-  return outages.filter(({ displaced }) => displaced.length > 0);
+/** The categories of the failures outside any test, and of the tests that vanished with them. */
+function settleOutages({ pairs, onlyBase, onlyHead }: Pairing): Map<TestResult, Category> {
+  const settled = new Map<TestResult, Category>();
+  const swapped = onlyHead.some(isFailing) ? pairs.map(([base, head]): [TestResult, TestResult] => [head, base]) : [];
+  const inHead = outagesOf({ pairs: swapped, onlyOwn: onlyHead, onlyOther: onlyBase, suspicious: true });
+  for (const { entry, displaced } of inHead) {
+    settled.set(entry, displaced.every(isFailing) ? "still_failing" : "regressions");
+    for (const test of displaced) settled.set(test, "unknown");
+  }
+  const unsettled = (tests: TestResult[]): TestResult[] => tests.filter((test) => !settled.has(test));
+  const inBase = outagesOf({ pairs, onlyOwn: unsettled(onlyBase), onlyOther: unsettled(onlyHead) });
+  for (const { entry, displaced } of inBase) {
+    const works = !displaced.some(isFailing) && displaced.some(({ status }) => status === "passed");
+    settled.set(entry, works ? "fixes" : "other_changes");
+  }
+  return settled;
 }
 
 function isEmptyReport(head: Run, base: Run): boolean {
@@ -104,17 +101,7 @@ function classify(base: Run, head: Run, before: Silence, after: Silence): Record
   const pairing = pairTests(base, head);
   for (const [base, head] of pairing.pairs) changes[categoryOfPair(base, head)].push({ test: head.id, base, head });
 
-  const settled = new Map<TestResult, Category>();
-  for (const { entry, displaced } of outagesOf(pairing.onlyHead, pairing.onlyBase, pairing)) {
-    settled.set(entry, displaced.every(isFailing) ? "still_failing" : "regressions");
-    for (const test of displaced) settled.set(test, "unknown");
-  }
-  const loadErrors = pairing.onlyBase.filter((test) => !settled.has(test));
-  const newcomers = pairing.onlyHead.filter((test) => !settled.has(test));
-  for (const { entry, displaced } of outagesOf(loadErrors, newcomers, pairing)) {
-    settled.set(entry, displaced.every(({ status }) => status === "passed") ? "fixes" : "other_changes");
-  }
-
+  const settled = settleOutages(pairing);
   const isGone = after.meansAbsent && !(head.counts.total === 0 && isEmptyReport(head, base));
   for (const test of pairing.onlyBase) {
     changes[settled.get(test) ?? (isGone ? "removed" : "unknown")].push({ test: test.id, base: test, head: null });
@@ -140,7 +127,8 @@ export function isNowFailing({ head }: Change): boolean {
   return head !== null && isFailing(head);
 }
 
-export function diffRuns(base: Run, head: Run): Diff {
+export function diffRuns(earlier: Run, later: Run): Diff {
+  const [base, head] = [withoutConversionNotice(earlier), withoutConversionNotice(later)];
   const after = silenceOf(head);
   const changes = classify(base, head, silenceOf(base), after);
   const unjudged = changes.unknown.filter(isNowFailing).length;

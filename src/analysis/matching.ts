@@ -3,7 +3,6 @@ import type { Run, TestResult } from "../model/run.ts";
 import { moduleOf, qualifiedId, unqualifiedId } from "./identity.ts";
 
 const SEPARATORS = /::|[\s>›»/\\.#]/;
-const SCRIPT = /\.[cm]?[jt]sx?$/;
 /** Marks a key that several tests share, and so identifies none. */
 const SHARED = null;
 
@@ -11,10 +10,14 @@ function words(...parts: (string | undefined)[]): string {
   return parts.join(" ").split(SEPARATORS).filter(Boolean).join(" ");
 }
 
-/** Jest, Vitest and Playwright put the file before the titles, where they name it at all. */
+export function isScript(name: string): boolean {
+  return /\.[cm]?[jt]sx?$/.test(name);
+}
+
+/** Jest and Vitest put the file before the titles, where they name it at all. */
 function scriptOf(id: string): { file: string; titles: string } | undefined {
   const end = id.search(/ [>›] /);
-  return end > 0 && SCRIPT.test(id.slice(0, end)) ? { file: id.slice(0, end), titles: id.slice(end) } : undefined;
+  return end > 0 && isScript(id.slice(0, end)) ? { file: id.slice(0, end), titles: id.slice(end) } : undefined;
 }
 
 function scriptSpellings(test: TestResult): string[] {
@@ -30,11 +33,18 @@ export function spellingsOf(test: TestResult): string[] {
   return [...new Set([id, words(id), ...scriptSpellings(test), words(test.suite, test.name), words(test.name)])];
 }
 
-/** Reports differ in how much of a file's path they give, and some give none. */
-export function mayShareFile(left: TestResult, right: TestResult): boolean {
-  const [one, other] = [left, right].map((test) => scriptOf(unqualifiedId(test))?.file ?? test.file)
-    .map((file) => file && ` ${words(file)}`);
-  return !one || !other || one.endsWith(other) || other.endsWith(one);
+/** Reports differ in how much of a path or a package they give, and some give none. */
+function mayBeOnePlace(left: string | undefined, right: string | undefined): boolean {
+  if (!left || !right) return true;
+  const [one, other] = [` ${words(left)}`, ` ${words(right)}`];
+  return one.endsWith(other) || other.endsWith(one);
+}
+
+/** Whether anything speaks against two tests with a spelling in common being one. */
+export function mayBeOneTest(left: TestResult, right: TestResult): boolean {
+  const fileOf = (test: TestResult): string | undefined => scriptOf(unqualifiedId(test))?.file ?? test.file;
+  return left.id === right.id ||
+    (mayBeOnePlace(fileOf(left), fileOf(right)) && mayBeOnePlace(left.class_name, right.class_name));
 }
 
 /** Looks things up by keys that only one of them has. */
@@ -104,6 +114,6 @@ export function pairTests(base: Run, head: Run): Pairing {
     pairBy(pairing, (test) => [qualifiedId(test.module ?? moduleOf(test.report), unqualifiedId(test))]);
   }
   if (base.format === "status-map" || head.format === "status-map") return pairing;
-  pairBy(pairing, base.format === head.format ? scriptSpellings : spellingsOf, mayShareFile);
+  pairBy(pairing, base.format === head.format ? scriptSpellings : spellingsOf, mayBeOneTest);
   return pairing;
 }

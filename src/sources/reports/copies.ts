@@ -1,6 +1,6 @@
 // A runner often saves one run in several formats. Each test then counts once, and keeps its worst result.
 import { moduleOf } from "../../analysis/identity.ts";
-import { mayShareFile, spellingsOf, UniqueIndex } from "../../analysis/matching.ts";
+import { mayBeOneTest, spellingsOf, UniqueIndex } from "../../analysis/matching.ts";
 import { countTests, isFailing, makeRun, type Run, type TestResult } from "../../model/run.ts";
 import { plural } from "../../model/text.ts";
 import type { Part } from "./collect.ts";
@@ -44,10 +44,11 @@ class Originals {
     this.#byTotal.set(inModule(part, part.run.counts.total), part).set(String(part.run.counts.total), part);
   }
 
-  /** Elsewhere than in the same module, equal names may be chance, unless every one of them is equal. */
+  /** Like names may be chance: in the same module most must be alike or the ids equal, and elsewhere all. */
   twinsOf(part: Part): Map<TestResult, Original> {
     const near = this.#match(part, inModule(part, ""));
-    if (near.size > 0) return near;
+    if (near.size * 2 >= part.run.tests.length) return near;
+    if (near.size > 0) return new Map([...near].filter(([test, twin]) => test.id === twin.test.id));
     const anywhere = this.#match(part, "");
     return anywhere.size === part.run.tests.length ? anywhere : near;
   }
@@ -64,7 +65,7 @@ class Originals {
     const taken = new Set<Original>();
     for (const test of run.tests) {
       const twin = spellingsOf(test).map((key) => this.#tests.get(prefix + key))
-        .find((original) => original && !taken.has(original) && mayShareFile(original.test, test));
+        .find((original) => original && !taken.has(original) && mayBeOneTest(original.test, test));
       if (!twin) continue;
       taken.add(twin);
       twins.set(test, twin);
