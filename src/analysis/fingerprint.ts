@@ -4,16 +4,18 @@ import { parseNodeId } from "../model/node-id.ts";
 import { type Failure, type Frame, makeFailure, type TestResult } from "../model/run.ts";
 import { firstLine } from "../model/text.ts";
 import { isAbsolutePath, locationOf } from "./frames.ts";
+import { unqualifiedId } from "./identity.ts";
 import { withoutNoise, withoutValues } from "./message-shape.ts";
 import { redact } from "./redact.ts";
 
 /** Raise this whenever the same evidence would get another fingerprint, so that stored ones are recomputed. */
 export const FINGERPRINT_RULE = 1;
 
-export type Fingerprinted = Pick<TestResult, "id" | "file" | "failure">;
+export type Fingerprinted = Pick<TestResult, "id" | "module" | "file" | "failure">;
 
 const ASSERTION_TYPE = /assert|expect|comparison|^Failed$|^DocTestFailure$|(?:Equal|True|False)Exception$/i;
 const ASSERTION_MESSAGE = /^(?:assert|expect|(?:test )?fail(?:ed|ure)?\.?$)/i;
+const GO_SUBTEST = /\.(?:Test|Fuzz)\w{0,200}(?=\/)/;
 const UNNAMED_FUNCTION = /anonymous|<lambda>|^<?(?:async )?(?:fn|it|test)>?$|^block |\{closure|^$/;
 
 /** Messages that name the missing or changed thing itself, so that every test which meets them has the same cause. */
@@ -38,7 +40,10 @@ function portablePath({ file }: Frame): string {
 }
 
 /** The test without its parameters. */
-function familyOf({ id }: Fingerprinted): string {
+function familyOf(test: Fingerprinted): string {
+  const id = unqualifiedId(test);
+  const goParent = GO_SUBTEST.exec(id);
+  if (goParent) return id.slice(0, goParent.index + goParent[0].length);
   const start = /[\])]$/.test(id) ? id.search(/(?<=\w)[[(]/) : -1;
   return start < 0 ? id : id.slice(0, start);
 }
@@ -56,7 +61,7 @@ function signatureOf(test: Fingerprinted, failure: Failure, root?: string): stri
   const message = headline(failure.message);
   const assertion = isAssertion(failure, message);
   const own = locationOf(failure, root);
-  const inTestFile = !own || baseName(own.file) === baseName(test.file ?? parseNodeId(test.id).file);
+  const inTestFile = !own || baseName(own.file) === baseName(test.file ?? parseNodeId(unqualifiedId(test)).file);
 
   if (inTestFile && NAMES_ITS_CAUSE.some((pattern) => pattern.test(message))) return [withoutNoise(message)];
   const deepest = failure.frames.at(-1);

@@ -3,6 +3,7 @@ import type { Command } from "commander";
 import process from "node:process";
 import { EXIT } from "../model/errors.ts";
 import type { Context, Operation } from "../operations/operation.ts";
+import { perform } from "../operations/perform.ts";
 import type { CommandGroup } from "../operations/toolset.ts";
 import { defuseCiCommands, styleFor } from "../system/terminal.ts";
 import { declareInputs, declareSettings, settingsOf, type Spec } from "./flags.ts";
@@ -24,7 +25,7 @@ async function render(
   spec: Spec,
   { json, group }: { json: boolean; group?: CommandGroup },
 ): Promise<string | Iterable<string>> {
-  const document = json ? undefined : spec.document?.(result, input);
+  const document = json ? undefined : await spec.document?.(result, input);
   if (document !== undefined) return document;
   if (json || (group?.jsonUnlessTerminal && !process.stdout.isTTY)) {
     const value = spec.json ? spec.json(result) : result;
@@ -54,7 +55,7 @@ export function addCommand(parent: Command, operation: Operation, invocation: In
       progress: progress.update,
       log: loggerFor(command),
     };
-    const result = await operation.run(input, context).finally(progress.clear);
+    const result = await perform(operation, input, context).finally(progress.clear);
     const remarks = spec.remarks?.(result, input);
     if (remarks) printRemark(remarks);
     await print(await render(result, input, spec, { json: command.opts().json === true, group }));

@@ -3,7 +3,7 @@ import { Argument, type Command, InvalidArgumentError, Option } from "commander"
 import { ExpectedError } from "../model/errors.ts";
 import { type Field, fieldsOf } from "../operations/fields.ts";
 import { parseInput } from "../operations/input.ts";
-import type { CommandSpec, Operation, Settings } from "../operations/operation.ts";
+import type { CommandSpec, Operation, SettingName, Settings } from "../operations/operation.ts";
 
 type Values = Record<string, unknown>;
 export type Spec = CommandSpec<Values, unknown>;
@@ -43,7 +43,10 @@ function helpFor({ description, choices, fallback, type, list }: Field): string 
 
 function optionFor(field: Field, flag: string, spec: Spec): Option {
   if (field.type === "boolean") return new Option(`--${flag}`, helpFor(field));
-  const option = new Option(`--${flag} <${field.type === "number" ? "n" : "value"}>`, helpFor(field));
+  const option = new Option(
+    `${flag.length === 1 ? "-" : "--"}${flag} <${field.type === "number" ? "n" : "value"}>`,
+    helpFor(field),
+  );
   // The schema checks the choices. They are set here for shell completion.
   option.argChoices = field.choices;
   if (field.list) return option.argParser(collect(spec.commaLists?.includes(field.key) ?? false));
@@ -75,15 +78,22 @@ export function declareInputs(command: Command, operation: Operation, spec: Spec
       const value: unknown = command.processedArgs[index];
       if (value === undefined || (Array.isArray(value) && value.length === 0)) continue;
       if (values[key] !== undefined) {
-        throw new ExpectedError("UsageError", `Give ${key} as an argument or as ${options.get(key)?.long}, not both.`);
+        throw new ExpectedError(
+          "UsageError",
+          `Give ${key} as an argument or as ${options.get(key)?.flags.split(" ")[0]}, not both.`,
+        );
       }
       values[key] = value;
     }
-    return parseInput(operation.input, values, (key) => options.get(key)?.long ?? kebabCase(key).toUpperCase());
+    return parseInput(
+      operation.input,
+      values,
+      (key) => options.get(key)?.flags.split(" ")[0] ?? kebabCase(key).toUpperCase(),
+    );
   };
 }
 
-const SETTING_OPTIONS: Record<keyof Settings, () => Option> = {
+const SETTING_OPTIONS: Record<SettingName, () => Option> = {
   db: () =>
     new Option(
       "--db <db>",
@@ -95,11 +105,17 @@ const SETTING_OPTIONS: Record<keyof Settings, () => Option> = {
   envFile: () => new Option("--env-file <file>", "Read variables for suites from a file").argParser(once(String)),
 };
 
-export function declareSettings(command: Command, names: (keyof Settings)[]): void {
+export function declareSettings(command: Command, names: SettingName[]): void {
   for (const name of names) command.addOption(SETTING_OPTIONS[name]());
 }
 
 export function settingsOf(command: Command): Settings {
   const options = command.optsWithGlobals<Omit<Settings, "vars"> & { var?: string[] }>();
-  return { db: options.db, config: options.config, vars: options.var, envFile: options.envFile };
+  return {
+    db: options.db,
+    config: options.config,
+    vars: options.var,
+    envFile: options.envFile,
+    redact: options.redact,
+  };
 }

@@ -30,6 +30,7 @@ export function buildProgram(invocation: Invocation): Command {
     .description("The truth about your tests: what failed, why, since when, and whether it is really fixed.")
     .version(VERSION, "--version", "Print the version")
     .option("-v, --verbose", "Log to standard error")
+    .option("--redact", "Remove secrets from what is printed or served")
     .configureHelp({ showGlobalOptions: true })
     .showHelpAfterError("(add --help for usage)")
     .exitOverride();

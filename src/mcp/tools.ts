@@ -11,6 +11,7 @@ import { currentToolName } from "../model/old-names.ts";
 import type { Progress } from "../model/progress.ts";
 import { parseInput } from "../operations/input.ts";
 import type { Operation } from "../operations/operation.ts";
+import { perform } from "../operations/perform.ts";
 import { hintsOf, inputSchemaOf, servedTools, toolInput } from "../operations/tool-contract.ts";
 import { confine } from "../system/confinement.ts";
 import type { Jobs } from "./jobs.ts";
@@ -47,11 +48,11 @@ async function callTool(
     await confine(String(file), options.confinedTo);
   }
   const context = contextFor(options, request.mcpReq.signal, progressSender(request));
-  if (!operation.stamp) return await operation.run(input, context);
+  if (!operation.stamp) return await perform(operation, input, context);
   return await jobs.waitFor({
     call: JSON.stringify([operation.name, input]),
     stamp: () => operation.stamp?.(input, context) ?? Promise.resolve(""),
-    start: (signal, progress) => operation.run(input, contextFor(options, signal, progress)),
+    start: (signal, progress) => perform(operation, input, contextFor(options, signal, progress)),
     seconds: Number(wait_seconds),
     signal: context.signal,
     progress: context.progress,

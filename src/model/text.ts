@@ -47,3 +47,7 @@ export function plural(count: number, noun: string, nouns = `${noun}s`): string 
 export function compareText(left: string, right: string): number {
   return left < right ? -1 : left > right ? 1 : 0;
 }
+
+export function tailOrNull(text: string | null | undefined, max: number): string | null {
+  return text === null || text === undefined ? null : keepTail(text, max);
+}

@@ -10,7 +10,14 @@ export interface Settings {
   /** `KEY=VALUE` pairs. */
   vars?: string[];
   envFile?: string;
+  /** Secrets must not be shown. The doors redact every result; an operation that cuts text does so itself first. */
+  redact?: boolean;
 }
+
+export type SettingName = Exclude<keyof Settings, "redact">;
+
+/** A document is given in pieces, since it may be longer than a string can be. */
+export type Document = string | Iterable<string>;
 
 export interface Context extends Work {
   door: "cli" | "mcp";
@@ -38,16 +45,16 @@ export interface CommandSpec<Input, Result> {
   summary: string;
   /** Inputs given without a flag, in order. An array takes all that remain. */
   positionals?: Key<Input>[];
-  /** Each other input gets its name in kebab case as a flag. This renames one, removes one, or gives a positional one. */
+  /** Each other input gets its name in kebab case as a flag. This renames, removes or adds one. */
   flags?: Partial<Record<Key<Input>, string | false>>;
   /** Array inputs whose flag also takes `a,b`. Every array's flag can be repeated. */
   commaLists?: Key<Input>[];
-  settings?: (keyof Settings)[];
+  settings?: SettingName[];
   examples: string[];
   /** The text for a person. Control characters in the result are already made visible. */
   view(result: Result, style: Style, input: Input): string | Promise<string>;
   /** A document to print exactly as it is, in place of the view. It must escape what it quotes. */
-  document?(result: Result, input: Input): string | Iterable<string> | undefined;
+  document?(result: Result, input: Input): Document | Promise<Document> | undefined;
   /** What `--json` prints, where that is not the result itself. */
   json?(result: Result): unknown;
   /** Text for standard error, printed beside whichever form the result takes. */

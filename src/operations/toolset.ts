@@ -1,4 +1,4 @@
-import type { Context, Operation, Settings } from "./operation.ts";
+import type { Context, Operation, SettingName } from "./operation.ts";
 
 export interface ResourceDescription {
   name: string;
@@ -24,7 +24,7 @@ export interface Prompt {
 export interface CommandGroup {
   name: string;
   summary: string;
-  settings: (keyof Settings)[];
+  settings: SettingName[];
   /** The subcommand that serves this toolset alone. */
   serveCommand: string;
   /** The exit code of every error, where the replaced tool had a single one. */

@@ -12,14 +12,19 @@ export interface SourceLine {
 
 const MAX_SOURCE_BYTES = 4 * 1024 * 1024;
 const MAX_LINE_CHARS = 200;
-/** A report is untrusted and may name any file, so only code is ever quoted. */
 const CODE_FILE = /\.(?:pyi?|[cm]?[jt]sx?|vue|svelte|java|kts?|scala|groovy|go|rs|cs|fs|rb|php|c|cc|cpp|h|hpp|swift)$/;
+const DEFINITION = /^\s*(?:(?:async )?def |@)/;
 /** Where JVM builds keep the files that frames name by their package path. */
 const SOURCE_FOLDERS = ["", "src/main/java", "src/test/java", "src/main/kotlin", "src/test/kotlin"];
 
+export function isCode(file: string): boolean {
+  return CODE_FILE.test(file);
+}
+
 async function findSource(root: string, file: string): Promise<string | null> {
   const realRoot = await realpath(root).catch(() => root);
-  for (const folder of CODE_FILE.test(file) ? SOURCE_FOLDERS : []) {
+  // A report is untrusted and may name any file, so only code is ever quoted.
+  for (const folder of isCode(file) ? SOURCE_FOLDERS : []) {
     const candidate = path.resolve(root, folder, file);
     const stats = await statOrNull(candidate);
     if (stats?.isFile() && stats.size <= MAX_SOURCE_BYTES && await isConfined(candidate, realRoot)) return candidate;
@@ -50,4 +55,18 @@ export async function sourceAround(
     return { line: first + index, text: text.trim() ? indent + firstLine(text, MAX_LINE_CHARS) : "" };
   });
   return shown.slice(shown.findIndex(({ text }) => text), shown.findLastIndex(({ text }) => text) + 1);
+}
+
+/** The lines with their numbers and without their common indentation, and `>` on the one that failed. */
+export function numberedSource(lines: SourceLine[], failing: number): string {
+  // What stands above a blank line at the margin belongs to another definition.
+  const own = lines.findLastIndex(({ line, text }, index) =>
+    line <= failing && (/^\S/.test(text) || DEFINITION.test(text)) && lines[index - 1]?.text === ""
+  );
+  const shown = lines.slice(Math.max(own, lines.findIndex(({ text }) => text)));
+  const margin = Math.min(...shown.filter(({ text }) => text).map(({ text }) => text.search(/\S/)));
+  const width = String(shown.at(-1)?.line).length;
+  return shown.map(({ line, text }) =>
+    `${line === failing ? ">" : " "} ${String(line || "").padStart(width)} | ${text.slice(margin)}`.trimEnd()
+  ).join("\n");
 }

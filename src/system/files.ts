@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Stats } from "node:fs";
-import { mkdir, mkdtemp, readFile, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
+import { mkdir, mkdtemp, readdir, readFile, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { codeOf, ExpectedError, messageOf } from "../model/errors.ts";
@@ -64,4 +64,16 @@ export function isInside(root: string, file: string, platform: path.PlatformPath
 /** A relative path with forward slashes, as node ids and git write it. */
 export function relativeTo(root: string, file: string, platform: path.PlatformPath = path): string {
   return platform.relative(root, file).split(platform.sep).join("/");
+}
+
+/** The first of the folders that holds an entry with one of the names. */
+export async function firstHolding(folders: string[], names: string[]): Promise<string | undefined> {
+  for (const folder of folders) {
+    for (const name of names) if (await statOrNull(path.join(folder, name))) return folder;
+  }
+}
+
+/** The names in a folder, sorted. None where it cannot be listed. */
+export async function namesIn(folder: string): Promise<string[]> {
+  return (await readdir(folder).catch(() => [])).sort();
 }

@@ -18,6 +18,8 @@ export interface SpawnOptions {
 export interface RunOptions extends SpawnOptions {
   input?: string | Uint8Array;
   timeoutMs?: number;
+  /** A last look at the process and its descendants before a timeout kills them. */
+  beforeTimeout?(tree: number[]): Promise<void>;
   signal?: AbortSignal;
   /** Takes the output as it comes, in which case the result holds none of it. */
   onOutput?(text: string, stream: "stdout" | "stderr"): void;
@@ -116,7 +118,8 @@ export function runProcess(command: string, args: string[], options: RunOptions)
     const stop = (): void => killTree(child);
     const expire = (): void => {
       timedOut = true;
-      stop();
+      const tree = child.pid === undefined ? [] : [child.pid, ...descendantsOf(child.pid, processTable())];
+      Promise.resolve(options.beforeTimeout?.(tree)).then(stop, stop);
     };
     let timer = options.timeoutMs ? setTimeout(expire, Math.min(options.timeoutMs, 2 ** 31 - 1)) : undefined;
     options.signal?.addEventListener("abort", stop);

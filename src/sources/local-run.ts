@@ -1,0 +1,46 @@
+// Runs a project's pytest and keeps the run, with what the project looked like at the time.
+import { randomUUID } from "node:crypto";
+import type { Work } from "../model/progress.ts";
+import { launcherFor } from "../pytest/launcher.ts";
+import type { Project } from "../pytest/project.ts";
+import { reportPaths } from "../pytest/report-paths.ts";
+import { type PytestOutcome, type PytestRequest, runPytest } from "../pytest/runner.ts";
+import { type Evidence, type Origin, PYTEST_RUN, withWarnings } from "./evidence.ts";
+import { keepRun } from "./kept-runs.ts";
+import { listProjectFiles } from "./project-files.ts";
+import { makeRunId } from "./saved-runs.ts";
+import { rememberSnapshot, SNAPSHOT_FILE, snapshotAfterRun } from "./snapshot.ts";
+import { changedFiles, describeChanges } from "./staleness.ts";
+
+export const OUTPUT_FILE = "output.log";
+
+export interface LocalRequest extends Omit<PytestRequest, "launcher"> {
+  /** An absolute path, or a name on PATH. */
+  interpreter?: string;
+}
+
+export interface LocalRun {
+  evidence: Evidence;
+  outcome: PytestOutcome;
+}
+
+export async function runAndKeep(project: Project, request: LocalRequest, work: Work): Promise<LocalRun> {
+  const { root } = project;
+  const { args, interpreter } = request;
+  const launcher = await launcherFor(project, interpreter);
+  const [before, reports] = await Promise.all([listProjectFiles(root), reportPaths(project)]);
+  const started_ms = Date.now();
+  const outcome = await runPytest(project, { ...request, launcher }, work);
+
+  const { run, exit_code, timed_out, died_in } = outcome;
+  const facts = { args, interpreter, started_ms, ended_ms: Date.now(), exit_code, timed_out, died_in };
+  const pytest = { ...facts, not_run: outcome.not_run.length };
+  const origin: Origin = { run_id: makeRunId(randomUUID()), source: PYTEST_RUN, files: [], root, pytest };
+  // Installing a package changes its folder, and is as much a change to the project as an edit.
+  const outside = [...project.settings.files, ...outcome.packages ? [outcome.packages] : []];
+  const { snapshot, files } = await snapshotAfterRun(root, before, { outside, reports });
+  const attachments = { [SNAPSHOT_FILE]: rememberSnapshot(origin.run_id, snapshot), [OUTPUT_FILE]: outcome.output };
+  const warnings = await keepRun(root, { origin, run }, attachments);
+  const stale_reasons = describeChanges(await changedFiles(origin, files, reports));
+  return { evidence: withWarnings({ ...origin, run, stale_reasons }, warnings), outcome };
+}

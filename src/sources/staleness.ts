@@ -1,0 +1,36 @@
+// Why a run may no longer describe its project.
+import path from "node:path";
+import { plural } from "../model/text.ts";
+import type { Origin } from "./evidence.ts";
+import { isCodeOrConfig, type ProjectFiles } from "./project-files.ts";
+import { someOf } from "./reports/wording.ts";
+import { changesSince } from "./snapshot.ts";
+import { isCode } from "./source-lines.ts";
+
+/** Other reporters of the same run write their files just after the one that we read. */
+const SAME_RUN_MS = 2000;
+const REPORT_LIKE = /\.(?:html|xml|txt|out|jsonl|info|md)$/;
+
+function newerFiles({ current_ms = Infinity, named }: Origin, files: ProjectFiles): string[] {
+  return [...files].filter(([file, { modifiedMs }]) => {
+    // A named report may sit among any number of other build products, so only code speaks against it.
+    if (named && !isCode(file) && !isCodeOrConfig(file)) return false;
+    return modifiedMs > current_ms + (REPORT_LIKE.test(file) ? SAME_RUN_MS : 0);
+  }).map(([file]) => file);
+}
+
+/** `reports` are left out: whether another report is newer is a question of its own. */
+export async function changedFiles(origin: Origin, files: ProjectFiles, reports: string[] = []): Promise<string[]> {
+  const { root, pytest, run_id } = origin;
+  if (root === undefined) return [];
+  const changed = pytest ? await changesSince(run_id, root, files) : newerFiles(origin, files);
+  const own = new Set([...origin.files, ...reports]);
+  return changed.filter((file) => !own.has(path.resolve(root, file)));
+}
+
+export function describeChanges(changed: string[]): string[] {
+  if (changed.length === 0) return [];
+  const codeFirst = [...changed.filter(isCode), ...changed.filter((file) => !isCode(file))];
+  const names = codeFirst.map((file) => /[\\/](?:site|dist)-packages$/.test(file) ? "the installed packages" : file);
+  return [`${plural(changed.length, "file")} changed after this run started: ${someOf(names)}.`];
+}
