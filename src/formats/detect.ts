@@ -10,6 +10,9 @@ import { describeJsonFault, type JsonText, parseJson, takeJson } from "./json-va
 import { secondReport, tooDeep, unreadable } from "./refusals.ts";
 import { readProlog } from "./xml/prolog.ts";
 
+// Below the top, an indented bracket is a part of something else.
+const XML_START = { top: /^[^\S\n]*<(?:[?!A-Za-z_]|$)/, later: /^<(?:\?xml|[A-Za-z_])/ };
+const JSON_START = { top: /^[^\S\n]*(?:\{|\[\s*[[{"\]])/, later: /^\{\s*"/ };
 /** How far to look for a root element: at the top of a file, where licence comments stand, and further down. */
 const PROLOG_CHARS = { top: 1 << 20, later: 1 << 13 };
 /** A line format is given this much of the text before the line that it claimed, and blank lines for the rest. */
@@ -40,7 +43,9 @@ export class Detector {
   #atTop = true;
   #noise: string[] = [];
   #noiseChars = 0;
-  #foreignRoot: string | undefined;
+  /** The lines that a search for a root element has already been through. */
+  #prologLines = 0;
+  #hasForeignRoot = false;
   #brokenJson: { json: JsonText; line: number } | undefined;
   #finding = "no line of it is one that a known test runner writes.";
 
@@ -48,16 +53,18 @@ export class Detector {
 
   async read(): Promise<Run> {
     for (let ahead = await this.#lookAhead(); ahead; ahead = await this.#lookAhead()) {
-      // Below the top, an indented bracket is a part of something else.
-      const start = this.#atTop ? ahead.replace(/^[^\S\n]+/, "") : ahead;
-      const run = /^<[?!A-Za-z_]/.test(start)
+      const run = this.#mayStartXml(ahead)
         ? await this.#tryXml()
-        : /^\{\s*["}]/.test(start) || (this.#atTop && /^(?:\{|\[\s*[[{"\]])/.test(start))
+        : (this.#atTop ? JSON_START.top : JSON_START.later).test(ahead)
         ? await this.#tryJson()
         : await this.#tryLine(await this.cursor.takeLine());
       if (run) return run;
     }
     throw await this.#refusal();
+  }
+
+  #mayStartXml(ahead: string): boolean {
+    return this.#lineNumber > this.#prologLines && (this.#atTop ? XML_START.top : XML_START.later).test(ahead);
   }
 
   async #lookAhead(): Promise<string> {
@@ -95,7 +102,7 @@ export class Detector {
     const window = this.#atTop ? PROLOG_CHARS.top : PROLOG_CHARS.later;
     const text = (await this.cursor.peek(window)).slice(0, window);
     const { root, length, declared, declaresEntities } = readProlog(text);
-    const format = root && !this.#foreignRoot && XML_READERS.find((format) => format.matches(root));
+    const format = root && !this.#hasForeignRoot && XML_READERS.find((format) => format.matches(root));
     if (declaresEntities && (format || (this.#atTop && !root))) {
       throw limitExceeded("The document type", "no entity declarations", "No test runner writes them: remove it.");
     }
@@ -106,15 +113,16 @@ export class Detector {
       this.cursor.unread("\n".repeat(linesBefore));
       return await format.read(this.cursor.rest());
     }
-    if (this.#atTop && (declared || text.startsWith("<test", length)) && !text.includes(">", length)) {
+    if (this.#atTop && (declared || /^<(?:test|[?\w]*$)/.test(text)) && !text.includes(">", length)) {
       throw unreadable(`The XML is cut off at line ${linesBefore + 1}, before its first element is whole.`);
     }
     if (this.#atTop && root) {
       this.#finding = `its root element is <${root.name}>.`;
       if (declared || root.name === "html") throw unrecognized(this.#finding);
       // A log may start with `<`, but a `<testsuites>` inside another element is configuration.
-      this.#foreignRoot = root.name;
+      this.#hasForeignRoot = true;
     }
+    this.#prologLines = linesBefore;
     return await this.#tryLine(await this.cursor.takeLine());
   }
 
@@ -147,19 +155,27 @@ export class Detector {
     const last = lines.pop() + after;
     for (const inner of lines) this.#pass(withoutReturn(inner));
     const run = await this.#tryLine(last);
-    if (run || !atTop || document === undefined) return run;
+    if (run || document === undefined) return run;
 
-    if (after.trim() || (await this.cursor.peek(PROLOG_CHARS.later)).trim()) return undefined;
     const unmarked = find(true);
-    if (unmarked) return read(unmarked);
-    this.#finding = "it is JSON in a shape that no known test runner writes.";
+    const isAlone = atTop && !after.trim() && await this.#onlyBlanksFollow();
+    if (isAlone && unmarked) return read(unmarked);
+    if (isAlone) this.#finding = "it is JSON in a shape that no known test runner writes.";
+    else if (unmarked) this.#finding = `the ${unmarked.name} at line ${line} must be the only text in its file.`;
+  }
+
+  async #onlyBlanksFollow(): Promise<boolean> {
+    for (let length = 256;; length *= 2) {
+      const ahead = await this.cursor.peek(length);
+      if (ahead.trim() || ahead.length < length) return !ahead.trim();
+    }
   }
 
   /** Reading only the first of several reports could hide the failures of the others. */
   async #refuseFurtherJson(firstLine: number): Promise<void> {
     let line = firstLine;
     for (let ahead = await this.#lookAhead(); ahead; ahead = await this.#lookAhead()) {
-      if (/^\{\s*"/.test(ahead)) {
+      if (JSON_START.later.test(ahead)) {
         const json = await takeJson(this.cursor, LIMITS.documentBytes);
         const document = parseJson(json);
         const isReport = document === undefined

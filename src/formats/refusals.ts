@@ -16,6 +16,6 @@ export function tooDeep(line?: number): ExpectedError {
 }
 
 export function secondReport(line: number): ExpectedError {
-  const message = `A second report starts at line ${line}. Save each report in a file of its own, and name them all.`;
+  const message = `Line ${line} is in a second report. Save each report in a file of its own, and name them all.`;
   return new ExpectedError("UnreadableReportError", message);
 }

@@ -20,7 +20,8 @@ interface ParserInternals {
   parseEntity(reference: string): string;
 }
 
-const HARMLESS = /^(?:disallowed character\.|the string "\]\]>"|malformed comment|duplicate attribute)/;
+const HARMLESS =
+  /^(?:disallowed character\.|the string "\]\]>"|malformed comment|duplicate attribute|.* only one root)/;
 
 export async function walkXml(pieces: AsyncIterable<string>, visitor: XmlVisitor): Promise<void> {
   const parser = new SaxesParser();

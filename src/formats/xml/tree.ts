@@ -93,6 +93,7 @@ function upToRootEnd(text: string): string {
 function parse(text: string): unknown {
   const verdict = XMLValidator.validate(text);
   if (verdict !== true) {
+    if (verdict.err.msg.startsWith("Multiple possible root")) throw secondReport(verdict.err.line);
     throw unreadable(`The XML is broken at line ${verdict.err.line}: ${firstLine(verdict.err.msg)}`);
   }
   try {

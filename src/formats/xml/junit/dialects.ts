@@ -169,7 +169,7 @@ const common: Dialect = {
   idOf: (testCase) =>
     SCRIPT_FILE.test(testCase.className)
       ? inScriptFile(testCase)
-      : qualified(testCase.className || testCase.suite.path.at(-1), testCase.name),
+      : qualified(testCase.className || testCase.suite.path.at(-1), testCase.name).trim(),
 };
 
 const googleTest: Dialect = { ...common, runner: "googletest", recognises: ({ root }) => root.name === "AllTests" };
