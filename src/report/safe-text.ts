@@ -16,6 +16,7 @@ export function safeLine(text: string, max = LINE_CHARS): string {
 }
 
 export function safeCause(failure: Pick<Failure, "error_type" | "message"> | null): string {
-  const cause = failure && oneLineCause({ ...failure, message: redact(failure.message ?? "") }, LINE_CHARS);
+  const whole = { error_type: redact(failure?.error_type ?? ""), message: redact(failure?.message ?? "") };
+  const cause = oneLineCause(whole, LINE_CHARS);
   return cause ? safeLine(cause) : "The source gives no cause";
 }

@@ -45,12 +45,12 @@ function start(page: Page, main: HTMLElement, theme: HTMLElement): void {
   const search = h("input", { type: "search", placeholder: "Search tests and errors  ( / )", "aria-label": "Search" });
   const announcer = h("div", { class: "unseen", role: "status" });
   // Coming back from a test finds the list as it was left.
-  let kept: { address: string; content: Child; scroll: number } | undefined;
+  let kept: { address: string; content: Child; scroll: number; focus?: Element | null } | undefined;
   let shown = "";
 
   function show(): void {
     const { view, parameters } = currentRoute();
-    if (kept && shown !== "test") kept.scroll = scrollY;
+    if (kept && shown !== "test") kept = { ...kept, scroll: scrollY, focus: document.activeElement };
     const returning = shown === "test" && kept?.address === location.hash ? kept : undefined;
     const content = returning?.content || VIEWS.get(view)?.(page, parameters) || overviewView(page);
     if (view !== "test") kept = { address: location.hash, content, scroll: 0 };
@@ -58,6 +58,7 @@ function start(page: Page, main: HTMLElement, theme: HTMLElement): void {
     main.replaceChildren(content);
     // The link that led here is gone, and the keyboard needs somewhere to go on from.
     if (focused !== undefined) (document.getElementById(focused) ?? main).focus({ preventScroll: true });
+    if (returning?.focus instanceof HTMLElement) returning.focus.focus({ preventScroll: true });
     scrollTo(0, returning?.scroll ?? Math.min(scrollY, byId("verdict").offsetHeight));
     for (const tab of tabs) tab.ariaCurrent = tab.hash === href(view === "test" ? "tests" : view) ? "page" : null;
     if (document.activeElement !== search) search.value = parameters.q ?? "";
