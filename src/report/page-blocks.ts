@@ -49,7 +49,8 @@ function evidenceByTest(report: Report): Map<TestResult, PageTest["evidence"]> {
 
 function suiteOf({ id, file, class_name, suite }: TestResult): string {
   const node = parseNodeId(id);
-  return node.file.endsWith(".py") ? node.file : file ?? class_name ?? suite ?? (node.file === id ? "" : node.file);
+  if (node.file.endsWith(".py")) return node.file;
+  return file || class_name || suite || (node.scopes.length > 0 && node.file) || "(no suite)";
 }
 
 function causeOf({ failure, skip_reason, expected_failure }: TestResult): string | undefined {

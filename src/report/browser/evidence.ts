@@ -12,6 +12,7 @@ import { note, pagedList, textBlock } from "./parts.ts";
 const GUTTERS: Record<DiffRow["kind"], string> = { expected: "− expected", actual: "+ actual", same: "", folded: "⋯" };
 const STREAMS = { stdout: "Standard output", stderr: "Standard error", log: "Log" } as const;
 const SHORT_OUTPUT_LINES = 6;
+const TINTED_LINES = 60;
 
 function codeLine(className: string, gutter: string, ...content: (Child | Child[])[]): HTMLElement {
   return h("div", `line ${className}`, h("span", "gutter", gutter), h("code", {}, ...content));
@@ -28,6 +29,19 @@ function valuesView({ expected, actual }: Failure): Child {
   const text = expected ?? actual;
   const kind = expected === null ? "actual" : "expected";
   return text !== null && h("div", "code diff", diffRow({ kind, spans: [{ text, changed: false }] }));
+}
+
+/** Where the values were cut too short to compare, the runner's own diff in the message is tinted in their place. */
+function messageView(message: string): HTMLElement {
+  const lines = message.split("\n");
+  const signs = lines.map((line) => /^\s*([-+]) /.exec(line)?.[1]);
+  if (!signs.includes("-") || !signs.includes("+") || lines.length > TINTED_LINES) return textBlock(message);
+  const tint = (index: number): string => signs[index] === "-" ? "expected" : signs[index] === "+" ? "actual" : "";
+  return h(
+    "div",
+    "code message",
+    lines.map((line, index) => h("div", `line ${tint(index)}`, h("code", {}, line || " "))),
+  );
 }
 
 function frameView(frame: Frame, innermost: boolean, excerpt?: SourceLine[]): HTMLElement {
@@ -74,7 +88,7 @@ export function evidenceView({ evidence }: PageTest, heading?: string): HTMLElem
   return h(
     "div",
     "stack",
-    fullMessage && (alone || !compared) && textBlock(fullMessage),
+    fullMessage && (alone || !compared) && messageView(fullMessage),
     failure && [valuesView(failure), framesView(failure.frames, evidence?.excerpt)],
     conversations && conversationsView(conversations),
     h(

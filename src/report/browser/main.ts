@@ -42,7 +42,7 @@ function tabsOf({ gate, changes, history, tests }: Page): HTMLAnchorElement[] {
 
 function start(page: Page, main: HTMLElement, theme: HTMLElement): void {
   const tabs = tabsOf(page);
-  const search = h("input", { type: "search", placeholder: "Search tests and errors  ( / )", "aria-label": "Search" });
+  const search = h("input", { type: "search", placeholder: "Search tests and errors", "aria-label": "Search" });
   const announcer = h("div", { class: "unseen", role: "status" });
   // Coming back from a test finds the list as it was left.
   let kept: { address: string; content: Child; scroll: number; focus?: Element | null } | undefined;

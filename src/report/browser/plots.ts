@@ -42,20 +42,31 @@ function seriesOptions({ label, colour: name, shape }: Series, { format }: Plot)
   };
 }
 
+function labelWidth(_: UPlot, labels: string[] | null): number {
+  return 12 + 7 * Math.max(1, ...labels?.map(({ length }) => length) ?? []);
+}
+
 function draw(plot: Plot, holder: HTMLElement): UPlot {
   const positions = plot.series[0]?.values.map((_, index) => index) ?? [];
   const axis = { stroke: colour("soft"), font: "12px sans-serif", ticks: { show: false }, incrs: WHOLE_STEPS };
   const options: UPlot.Options = {
     width: holder.clientWidth,
     height: plot.height,
+    padding: [10, 20, 0, 0],
+    legend: { markers: { dash: (_, index) => plot.series[index - 1]?.shape === "dashes" ? "dashed" : "solid" } },
     cursor: { drag: { x: false, y: false }, y: false },
     scales: {
       x: { time: false, range: [-0.6, positions.length - 0.4] },
       y: { range: (_, _min, max) => [0, Math.max(max * 1.1, 1)] },
     },
     axes: [
-      { ...axis, size: 28, space: 72, grid: { show: false }, values: (_, ticks) => ticks.map(plot.tick) },
-      { ...axis, size: 76, grid: { stroke: colour("rule"), width: 1 }, values: (_, ticks) => ticks.map(plot.format) },
+      { ...axis, size: 28, space: 56, grid: { show: false }, values: (_, ticks) => ticks.map(plot.tick) },
+      {
+        ...axis,
+        size: labelWidth,
+        grid: { stroke: colour("rule"), width: 1 },
+        values: (_, ticks) => ticks.map(plot.format),
+      },
     ],
     series: [
       { label: "Run", value: (_, index) => index === null ? "–" : plot.name(index) },

@@ -10,13 +10,13 @@ export function outcomeOf({ status, retries }: PageTest): NonNullable<Outcome> {
   return status === "passed" && retries ? "retried" : status;
 }
 
-export function badgesOf(page: Page, id: string): Child[] {
-  const change = page.changeOf.get(id);
-  const decision = page.decisionOf.get(id);
+/** What the base, the history and the gate say of some tests. Only what holds for all of them may excuse them. */
+export function badgesOf(page: Page, ids: string[]): Child[] {
+  const changes = new Set(ids.flatMap((id) => page.changeOf.get(id)?.kind ?? []));
   return [
-    change && badge(CHANGE_LABELS[change.kind].badge, CHANGE_LABELS[change.kind].tone),
-    page.flakinessOf.has(id) && badge("flaky", "warn"),
-    decision && !decision.blocks && badge("does not block", "quiet"),
+    ...[...changes].map((kind) => badge(CHANGE_LABELS[kind].badge, CHANGE_LABELS[kind].tone)),
+    ids.every((id) => page.flakinessOf.has(id)) && badge("flaky", "warn"),
+    ids.every((id) => page.decisionOf.get(id)?.blocks === false) && badge("does not block", "quiet"),
   ];
 }
 
@@ -25,7 +25,7 @@ export function testName(page: Page, id: string): HTMLElement {
   const suite = page.testById.get(id)?.suite ?? "";
   const shared = suite && id !== suite && id.startsWith(suite) ? /^[\s:.›>/]+/.exec(id.slice(suite.length)) : null;
   const split = shared ? suite.length + shared[0].length : 0;
-  return h("span", "name", h("span", "soft", id.slice(0, split)), id.slice(split));
+  return h("span", "name", h("span", "soft", id.slice(0, split)), h("wbr"), id.slice(split));
 }
 
 /** A row that links to the test, unless the run no longer has it. */
@@ -44,7 +44,7 @@ export function testRow(page: Page, test: PageTest, withCause = true): HTMLEleme
       "span",
       "grow",
       testName(page, test.id),
-      badgesOf(page, test.id),
+      badgesOf(page, [test.id]),
       withCause && test.cause && h("span", "cause", test.cause),
     ),
     test.ms !== null && h("span", "figure", duration(test.ms)),

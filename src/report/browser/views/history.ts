@@ -99,7 +99,7 @@ function slowerTile(page: Page, slower: SlowerTest): HTMLElement {
   const { test, duration_ms, median_ms, samples_ms } = slower;
   const values = [...samples_ms, duration_ms];
   const position = (index: number): string =>
-    index === samples_ms.length ? "this run" : `${samples_ms.length - index} before`;
+    index === samples_ms.length ? "this run" : `−${samples_ms.length - index}`;
   const comparison = slowdown(slower);
   return h(
     "div",
@@ -136,10 +136,15 @@ export function historyView(page: Page): Child {
   if (!page.history) return null;
   const { scope, runs, flaky, slower } = page.history;
   if (runs.length === 0) return note(`The ledger has no run of ${scope}.`);
+  const incomplete = runs.filter(({ complete }) => !complete).length;
   return h(
     "div",
     "stack",
-    note(`${counted(runs.length, "run")} of ${scope}`),
+    panel(
+      `${counted(runs.length, "run")} of ${scope}`,
+      h("span", "strip", runs.map(runSign)),
+      incomplete > 0 && note(`${counted(incomplete, "incomplete run")} may have had failures that the plots lack.`),
+    ),
     runPlots(runs),
     panel("Flakiest tests", flakyGrid(page, runs, flaky)),
     panel(

@@ -1,22 +1,21 @@
 import { isFailing } from "../../../model/run.ts";
 import type { PageGroup } from "../../page-data.ts";
-import { CHANGE_LABELS, counted, number } from "../../wording.ts";
+import { counted, number } from "../../wording.ts";
 import { type Child, disclosure, h } from "../dom.ts";
 import { evidenceView } from "../evidence.ts";
 import { type Page, testsOf } from "../page.ts";
-import { badge, note, pagedList, panel } from "../parts.ts";
+import { note, pagedList, panel } from "../parts.ts";
 import { href } from "../route.ts";
-import { outcomeOf, testRow } from "../test-row.ts";
+import { badgesOf, outcomeOf, testRow } from "../test-row.ts";
 import { changesGlance } from "./changes.ts";
 import { historyGlance } from "./history.ts";
 import { slowestGlance } from "./slowest.ts";
-import { suitesView } from "./suites.ts";
+import { suitesGlance, suitesView } from "./suites.ts";
 
 const OPEN_GROUPS = 3;
 
 function groupView(page: Page, group: PageGroup, open: boolean): HTMLElement {
   const tests = testsOf(page, group);
-  const changes = new Set(tests.flatMap(({ id }) => page.changeOf.get(id)?.kind ?? []));
   const typeLength = group.error_type?.length ?? 0;
   const summary = [
     h("span", "count", h("strong", {}, number(tests.length)), tests.length === 1 ? " test" : " tests"),
@@ -30,7 +29,7 @@ function groupView(page: Page, group: PageGroup, open: boolean): HTMLElement {
         group.cause.slice(typeLength),
       ),
       h("span", "where", group.place ?? tests[0]?.id),
-      [...changes].map((kind) => badge(CHANGE_LABELS[kind].badge, CHANGE_LABELS[kind].tone)),
+      badgesOf(page, tests.map(({ id }) => id)),
     ),
   ];
   const content = (): Child =>
@@ -72,6 +71,6 @@ export function overviewView(page: Page): HTMLElement {
       retriedPanel(page),
       page.groups.length === 0 && suitesView(page),
     ),
-    h("aside", "stack", changesGlance(page), historyGlance(page), slowestGlance(page)),
+    h("aside", "stack", changesGlance(page), historyGlance(page), suitesGlance(page), slowestGlance(page)),
   );
 }

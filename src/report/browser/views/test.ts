@@ -30,7 +30,7 @@ function factsOf(page: Page, test: PageTest): [string, Child][] {
     ["Error", failure?.error_type],
     ["Reason", !failure && test.cause],
     ["Duration", test.ms !== null && duration(test.ms)],
-    ["Suite", test.suite && h("a", { href: href("tests", { suite: test.suite }) }, test.suite)],
+    ["Suite", h("a", { href: href("tests", { suite: test.suite }) }, test.suite)],
     [
       "Same cause",
       group && others > 0 &&
@@ -61,7 +61,7 @@ export function testView(page: Page, { id = "" }: Parameters): HTMLElement {
         "h2",
         "subject",
         sign(OUTCOME_LABELS[outcomeOf(test)]),
-        h("span", "grow", testName(page, id), badgesOf(page, id)),
+        h("span", "grow", testName(page, id), badgesOf(page, [id])),
       ),
       h("div", {}, copyButton("Copy id", id), copyButton("Copy link", location.href)),
     ),
