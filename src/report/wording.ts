@@ -65,7 +65,7 @@ export function headline(run: Run, causes: number): string {
         (failed > 1 && causes > 0 ? `, from ${counted(causes, "cause")}` : "") +
         (!run.complete ? ", in an incomplete run" : run.stopped_early ? ", and the rest were not run" : "");
     case "INCOMPLETE":
-      return `No failure is on record, but the results stop after ${counted(total, "test")}`;
+      return `No failure in ${counted(total, "test")}, but results may be missing`;
     case "NO_TESTS":
       return total === 0 ? "The run holds no tests" : `${counted(skipped, "test")} skipped and none run`;
     case "PASSED":

@@ -1,6 +1,7 @@
 import type { Toolset } from "../toolset.ts";
+import { reportOperation } from "./report.ts";
 
 export const reportsToolset: Toolset = {
   name: "reports",
-  operations: [],
+  operations: [reportOperation],
 };

@@ -1,0 +1,82 @@
+import assert from "node:assert/strict";
+import { existsSync, lstatSync, symlinkSync } from "node:fs";
+import { cli, cliJson } from "../support/binary.ts";
+import { makeFolder } from "../support/folder.ts";
+import { SECRET } from "../report/samples.ts";
+
+function junit(...cases: string[]) {
+  return `<testsuites><testsuite name="pytest" tests="${cases.length}">${cases.join("")}</testsuite></testsuites>`;
+}
+
+const PASSING = '<testcase classname="tests.test_cart" name="test_total" time="0.1"/>';
+const FAILING = `<testcase classname="tests.test_cart" name="test_total"><failure message="assert 525 == 775">
+def test_total():
+&gt;       assert total() == 775
+E       assert 525 == 775
+
+tests/test_cart.py:2: AssertionError</failure><system-out>using ${SECRET}</system-out></testcase>`;
+
+Deno.test("report writes all three forms from a subfolder, without secrets, and exits 0", async () => {
+  using folder = makeFolder({
+    "api/head.xml": junit(FAILING),
+    "api/base.xml": junit(PASSING),
+    "api/tests/test_cart.py": "def test_total():\n    assert total() == 775\n    after_the_failure()\n",
+    "summary.md": "An earlier step",
+  });
+  folder.git("init", "-q");
+  const args = ["report", "head.xml", "--base", "base.xml", "--html", "out/r.html", "--markdown", "r.md", "--github"];
+  const env = { GITHUB_STEP_SUMMARY: folder.path("summary.md") };
+  const { code, stdout, stderr } = await cli(args, { cwd: folder.path("api"), env });
+  assert.deepEqual([code, stderr], [0, ""]);
+  assert.match(stdout, /^::error file=api\/tests\/test_cart.py,line=2,title=tests\/test_cart.py%3A%3Atest_total::/m);
+  assert.match(stdout, /FAILED: 1 failed, 0 passed, 0 skipped\n$/);
+
+  const [html, markdown] = [folder.read("api/out/r.html"), folder.read("api/r.md")];
+  assert.ok(html.includes("after_the_failure()") && html.includes("using [REDACTED]"));
+  assert.match(markdown, /Regressions \(1\)/);
+  assert.equal(folder.read("summary.md"), `An earlier step\n${markdown}`);
+  assert.ok(![html, markdown, stdout].join().includes(SECRET));
+});
+
+Deno.test("with no destination, report writes its page into the state folder", async () => {
+  using folder = makeFolder();
+  const { result } = await cliJson(["report", "-"], { cwd: folder.root, stdin: junit(PASSING) });
+  assert.deepEqual([result.verdict, result.html], ["PASSED", folder.path(".testimony", "report.html")]);
+  assert.match(folder.read(".testimony/report.html"), /1 test passed/);
+  const killed = await cliJson(["report", "-", "--exit-code", "137"], { cwd: folder.root, stdin: junit(PASSING) });
+  assert.equal(killed.result.verdict, "INCOMPLETE");
+});
+
+Deno.test("a log that stops early is reported as incomplete, also outside GitHub", async () => {
+  using folder = makeFolder({ "run.tap": "TAP version 13\n1..3\nok 1 - first\n" });
+  const { code, stdout, stderr } = await cli(["report", "run.tap", "--github"], { cwd: folder.root });
+  assert.equal(code, 0);
+  assert.match(stdout, /^::error title=Incomplete::/m);
+  assert.match(stderr, /GITHUB_STEP_SUMMARY is not set/);
+});
+
+Deno.test("report writes through a link, and refuses what would lose data", async () => {
+  using folder = makeFolder({ "a.xml": junit(PASSING), "real.md": "", "folder/kept": "" });
+  const report = (...args: string[]) => cli(["report", ...args], { cwd: folder.root });
+  symlinkSync(folder.path("real.md"), folder.path("link.md"));
+  await report("a.xml", "--markdown", "link.md");
+  assert.ok(lstatSync(folder.path("link.md")).isSymbolicLink() && folder.read("real.md").includes("Passed"));
+
+  for (
+    const [args, message] of [
+      [["a.xml", "--html", "./a.xml"], /would be overwritten/],
+      [["a.xml", "--html", "r", "--markdown", "r"], /would be overwritten/],
+      [["a.xml", "--html", "folder"], /WriteError: Could not write/],
+      [["a.xml", "--markdown", "-"], /name of a file/],
+      [["a.xml", "--baseline-branch", "main"], /use --base/],
+      [["-", "--base", "-"], /not both/],
+      [["missing.xml", "--html", "r"], /missing.xml/],
+    ]
+  ) {
+    const { code, stderr } = await report(...args);
+    assert.equal(code, 2, args.join(" "));
+    assert.match(stderr, message);
+  }
+  assert.equal(folder.read("a.xml"), junit(PASSING));
+  assert.ok(!existsSync(folder.path("r")));
+});
