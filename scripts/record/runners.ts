@@ -3,18 +3,8 @@
 //     deno run -A scripts/record/runners.ts [javascript] [go] [ruby] [tap]
 //
 // It needs Node.js 20, Go 1.26, and Debian 12's ruby-rspec, ruby-rspec-junit-formatter, bats and perl.
-import { spawnSync } from "node:child_process";
-import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { homedir, hostname, tmpdir } from "node:os";
-import path from "node:path";
-import process from "node:process";
-import { DENO, fail, mustRun, ROOT } from "../shell.ts";
-
-interface Project {
-  install?: string;
-  /** Shell commands, which write their reports into `$OUT`. The tests are meant to fail. */
-  commands: string[];
-}
+import { DENO } from "../shell.ts";
+import { recordProjects } from "./recorder.ts";
 
 const NPM_PACKAGES = [
   "@playwright/test@1.66.1",
@@ -28,7 +18,7 @@ const NPM_PACKAGES = [
   "vitest@3.2.7",
 ];
 
-const PROJECTS: Record<string, Project> = {
+recordProjects({
   javascript: {
     install: `npm init --yes && npm install --no-audit --no-fund ${NPM_PACKAGES.join(" ")}`,
     commands: [
@@ -61,29 +51,4 @@ const PROJECTS: Record<string, Project> = {
       "prove *.t > $OUT/prove-quiet.tap 2>&1",
     ],
   },
-};
-
-function record(name: string, { install, commands }: Project): void {
-  const scratch = mkdtempSync(path.join(tmpdir(), "record-"));
-  const [cwd, out] = [path.join(scratch, "shop"), path.join(scratch, "out")];
-  const target = path.join(ROOT, "fixtures", "recorded", name);
-  cpSync(path.join(ROOT, "fixtures", "broken", name), cwd, { recursive: true });
-  for (const folder of [out, target]) mkdirSync(folder, { recursive: true });
-  if (install) mustRun("sh", ["-c", install], { cwd });
-  for (const command of commands) {
-    spawnSync("sh", ["-c", command], { cwd, env: { ...process.env, OUT: out }, stdio: "inherit" });
-  }
-  for (const file of readdirSync(out)) {
-    const neutral = readFileSync(path.join(out, file), "utf8")
-      .replaceAll(scratch, "/home/dev")
-      .replaceAll(`${homedir()}/`, "/home/dev/")
-      .replaceAll(`hostname="${hostname()}"`, 'hostname="workstation"');
-    writeFileSync(path.join(target, file), neutral);
-  }
-  rmSync(scratch, { recursive: true });
-}
-
-const asked = process.argv.slice(2);
-for (const name of asked.length > 0 ? asked : Object.keys(PROJECTS)) {
-  record(name, PROJECTS[name] ?? fail(`There is no project called ${name}.`));
-}
+});

@@ -62,11 +62,11 @@ export function readDiff(lines: string[], minus: Side, gutter: number): Comparis
   return pair(minus, without("+"), without("-"));
 }
 
-/** The lines of the diff that follows a heading: up to the first that is empty or has nothing of a diff. */
+/** The lines of the diff that follows a heading: up to the first that has nothing of a diff. */
 export function diffAfter(lines: string[], heading: number): string[] {
   const start = lines.findIndex((line, index) => index > heading && line.trim() !== "");
   if (start < 0) return [];
-  const end = lines.findIndex((line, index) => index >= start && !/^[-+ @.\u00a0]/.test(line));
+  const end = lines.findIndex((line, index) => index >= start && /^[^-+ @.\u00a0]/.test(line));
   return lines.slice(start, end < 0 ? undefined : end);
 }
 

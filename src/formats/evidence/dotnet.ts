@@ -5,7 +5,7 @@ import { type Account, type Findings, makeFrame, matchShort, splitStack } from "
 
 // The words "at", "in" and "line" are translated on other systems.
 const FRAME =
-  /^(?:\d+\) +)?\p{L}{1,12} ([^\s(]+\.[^\s(]+)\([^()]*\)(?: ?\[0x[\da-f]+\])?(?: \p{L}{1,12} (.+):(?:\p{L}+ )?(\d+)\.?)?$/u;
+  /^(?:\d+\) +)?\p{L}{1,12} ([^\s(]+\.[^\s(]+) ?\([^()]*\)(?: ?\[0x[\da-f]+\])?(?: \p{L}{1,12} (.+):(?:\p{L}+ )?(\d+)\.?)?$/u;
 const HEADING = /^((?:[A-Z]\w*\.){1,30}\w*Exception)(?: ?: |$)/;
 const WRAPPER = /^(?:Test|Initialization|TestCleanup) method \S+ threw exception[:.]\s*|^(?:OneTime)?SetUp ?: /;
 const ASSERTION = /^(?:Assert\.\w+(?:\(\) Failure| failed\.)|Assert\.That\()|^ {0,8}But was: /m;
@@ -22,7 +22,14 @@ function parseFrame(line: string): Frame | undefined {
   // Async methods and lambdas are compiled into members such as `<Pay>d__4.MoveNext`.
   const name = method.replace(/(?:[.+]<>c\w*)?[.+]<(\w+)>[a-z]__.*$/, ".$1");
   const owner = name.slice(0, name.lastIndexOf("."));
-  return makeFrame(file ?? owner, number, name.split(".").slice(-2).join("."), LIBRARY.test(method));
+  // Without symbols there is no file, and the class stands in for it. Mono then prints a hash in brackets.
+  const hasPlace = file !== undefined && !file.startsWith("<");
+  return makeFrame(
+    hasPlace ? file : owner,
+    hasPlace ? number : undefined,
+    name.split(".").slice(-2).join("."),
+    LIBRARY.test(method),
+  );
 }
 
 function compare(message: string): Comparison | undefined {
@@ -40,7 +47,7 @@ export function describeDotnet({ type, message, text }: Account): Findings | und
   const stated = message.includes("\n") ? message : message.replace(/(?:\\r)?\\n(?=Expected|Actual)/g, "\n");
   const whole = (splitStack(stated, parseFrame).head || printed.head).replace(WRAPPER, "");
   const [heading = "", name = type] = HEADING.exec(whole) ?? [];
-  const isDotnet = printed.frames.some(({ file, library }) => library || /\.(?:cs|fs|vb)$/.test(file));
+  const isDotnet = printed.frames.some(({ file, line }) => line === null || /\.(?:cs|fs|vb)$/.test(file));
   if (!isDotnet && !HEADING.test(name) && !ASSERTION.test(whole)) return undefined;
   const words = whole.slice(heading.length);
   // An inner exception's frames are printed first, so the order of the lines is still innermost first.

@@ -4,7 +4,7 @@ import type { Frame, TestResult } from "../../model/run.ts";
 import { type Comparison, diffAfter, mapSides, type Phrase, readDiff, readLabels, readPhrases } from "./comparison.ts";
 import { type Account, dedent, type Findings, indentOf, makeFrame, matchShort } from "./language.ts";
 
-const LOG_ENTRY = /^[ \t]{0,800}((?:[A-Za-z]:)?[^\s:]{1,500}\.go):(\d+)(?::\d+)?:(?: |$)/;
+const LOG_ENTRY = /^[ \t]{0,800}(?:Test\S{0,500}: )?((?:[A-Za-z]:)?[^\s:]{1,500}\.go):(\d+)(?::\d+)?:(?: |$)/;
 const PLACE = /^\s*(\S.*\.(?:go|s)):(\d+)(?: \+0x[\da-f]+.*)?$/;
 const CRASH = /^(panic|fatal error): /m;
 const PROGRESS =

@@ -2,11 +2,10 @@
 import { type Comparison, diffAfter, ifWhole, mapSides, type Phrase, readDiff, readPhrases } from "./comparison.ts";
 import { dedent } from "./language.ts";
 
-const CHAI: Phrase[] = ["deeply equal", "strictly equal", "equal", "be"].map((verb) => [
-  "actual",
-  "expected ",
-  ` to ${verb} `,
-]);
+const SENTENCES: Phrase[] = [
+  ...["deeply equal", "strictly equal", "equal", "be"].map((verb): Phrase => ["actual", "expected ", ` to ${verb} `]),
+  ["actual", "", " == "],
+];
 const LITERAL = /^(?:["'[{]|[-+]?(?:\d[\d.e+-]*n?|Infinity)$|(?:true|false|null|undefined|NaN)$)/;
 const ABBREVIATED = /…|\.\.\.|\b(?:Object|Array) ?\(/;
 const LABEL = /^(Expected|Received)((?: [a-z]+){0,4}): +(.*)$/s;
@@ -36,7 +35,7 @@ function readMatcherLabels(lines: string[]): Comparison | undefined {
   for (const line of lines) {
     const [, side, subject = "", value = ""] = LABEL.exec(line) ?? [];
     const values = side === "Expected" ? expected : received;
-    if (side && !values.has(subject)) values.set(subject, value);
+    if (side && subject !== " path" && !values.has(subject)) values.set(subject, value);
   }
   if (received.size + expected.size === 0) return undefined;
   const shared = [...expected.keys()].find((subject) => received.has(subject));
@@ -54,8 +53,8 @@ function readNodeAssert(message: string): Comparison | undefined {
 }
 
 /** People write "expected the page to be ready" too, so both sides must look like values. */
-function readChai(firstLine: string): Comparison | undefined {
-  const found = readPhrases(firstLine.replace(" // Object.is equality", ""), CHAI);
+function readSentence(firstLine: string): Comparison | undefined {
+  const found = readPhrases(firstLine.replace(" // Object.is equality", ""), SENTENCES);
   const isValue = (value: string | null) => value !== null && LITERAL.test(value) && !value.endsWith(" not");
   if (!found || !isValue(found.actual) || !isValue(found.expected)) return undefined;
   return mapSides(found, (value) => ABBREVIATED.test(value) ? null : value);
@@ -68,5 +67,5 @@ export function compareJavaScript(message: string, afterStack = ""): Comparison 
   // The diff of a negated comparison shows the value that was not wanted.
   if (/ to not | not to /.test(firstLine)) return undefined;
   return readDiffs(lines) ?? (message.includes("expect(") ? readMatcherLabels(lines) : undefined) ??
-    readNodeAssert(message) ?? readChai(firstLine) ?? readDiffs(afterStack.split("\n"));
+    readNodeAssert(message) ?? readSentence(firstLine) ?? readDiffs(afterStack.split("\n"));
 }

@@ -18,6 +18,7 @@ const PHRASES: Phrase[] = [
   ["expected", "expected same:<", "> was not:<", ">"],
   ["expected", "expected [", "] but found [", "]"],
   ["expected", "Expected <", ">, actual <", ">."],
+  ["expected", "Expecting value to be ", " but was "],
   ["actual", "Expecting actual:\n", "\nto be equal to:\n", "\nbut was not"],
   ["actual", "Expecting:\n", "\nto be equal to:\n", "\nbut was not"],
 ];
@@ -53,9 +54,18 @@ function markLibraries(frames: Frame[]): void {
 }
 
 /** `ComparisonFailure` brackets the part that differs, and shortens long surroundings to `...`. */
-function withoutDifferenceMarks(value: string): string | null {
-  const parts = value.split(/[[\]]/);
-  return parts.length === 3 && !value.startsWith("...") && !value.endsWith("...") ? parts.join("") : null;
+function withoutDifferenceMarks(found: Comparison): Comparison | undefined {
+  const [left, right] = [found.expected ?? "", found.actual ?? ""];
+  let [head, tail] = [0, 0];
+  while (head < left.length && left[head] === right[head]) head++;
+  while (tail < left.length && left.at(-1 - tail) === right.at(-1 - tail)) tail++;
+  if (left[head - 1] !== "[" || left.at(-tail) !== "]" || left.startsWith("...") || left.endsWith("...")) {
+    return undefined;
+  }
+  return mapSides(
+    found,
+    (value) => value.slice(0, head - 1) + value.slice(head, -tail) + value.slice(value.length - tail + 1),
+  );
 }
 
 function readHamcrest(message: string): Comparison | undefined {
@@ -69,7 +79,7 @@ function compare(message: string, type: string): Comparison | undefined {
   // Several failures in one message have no single pair of values.
   if (/MultipleFailures|SoftAssertion/.test(type)) return undefined;
   const junit4 = readPhrases(message, JUNIT_4);
-  if (junit4) return /junit.*\.ComparisonFailure$/.test(type) ? mapSides(junit4, withoutDifferenceMarks) : junit4;
+  if (junit4) return /junit.*\.ComparisonFailure$/.test(type) ? withoutDifferenceMarks(junit4) : junit4;
   return mapSides(
     readPhrases(message, PHRASES),
     (value) => value.startsWith(" ") && value.trim() ? dedent(value) : value,

@@ -26,10 +26,13 @@ function compare(message: string): Comparison | undefined {
   if (/^Got \d+ failures/.test(message)) return undefined;
   const labelled = readLabels(message, {
     expected: /^(?:[Ee]xpected:|expected (?=#<|true$|false$))/,
-    actual: /^(?:got:|Actual:|got (?=#<))/,
+    actual: /^(?:got:|Actual:|got (?=#<|true$|false$|nil$))/,
   });
   // RSpec shortens long values in the middle.
-  return mapSides(labelled, (value) => value.length > 150 && value.includes("...") ? null : value) ??
+  return mapSides(
+    labelled,
+    (value) => value.length > 150 && value.includes("...") ? null : value.replace(/^#<[\w:]+> => /, ""),
+  ) ??
     readUnifiedDiff(message);
 }
 

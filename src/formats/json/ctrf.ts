@@ -1,7 +1,6 @@
 // The Common Test Report Format. Our own writer keeps what the format has no place for in `extra.testimony`.
 import { asArray, asNumber, asObject, asString, type JsonObject } from "../../model/json.ts";
 import { type Failure, makeRun, makeTest, type Run, type Status, type TestResult } from "../../model/run.ts";
-import { stripAnsi } from "../ansi.ts";
 import { describeFailure } from "../evidence/describe.ts";
 import type { JsonFormat } from "../format.ts";
 import { instant, milliseconds, objects, statusFrom, strings, withClaimedFailures } from "./fields.ts";
@@ -32,7 +31,7 @@ function failureOf(entry: JsonObject, ours: JsonObject): Failure {
 }
 
 function outputOf(lines: unknown): string | null {
-  return stripAnsi(asString(lines) ?? strings(lines).join("\n")) || null;
+  return (asString(lines) ?? strings(lines).join("\n")) || null;
 }
 
 function readTest(entry: JsonObject, folder: string | undefined): TestResult {

@@ -16,7 +16,7 @@ function failureOf(error: JsonObject): Failure {
     text: asString(error.stack),
   });
   // The message may abbreviate values that the error has in full.
-  const isEquality = /^(?:deep)?(?:strict)?equal$/i.test(asString(error.operator) ?? "");
+  const isEquality = /^(?:(?:deep)?(?:strict)?equal|===?)$/i.test(asString(error.operator) ?? "");
   if (!isEquality || (failure.actual !== null && failure.expected !== null)) return failure;
   return { ...failure, actual: asString(error.actual), expected: asString(error.expected) };
 }
@@ -51,8 +51,10 @@ function keyOf(entry: JsonObject): string {
 function read(document: unknown): Run {
   const report = asObject(document);
   const stats = asObject(report.stats);
-  const order = new Map<string, number>();
-  objects(report.tests).forEach((entry, index) => order.has(keyOf(entry)) || order.set(keyOf(entry), index));
+  const places = new Map<string, number[]>();
+  for (const [index, key] of [...objects(report.tests).map(keyOf).entries()].reverse()) {
+    if (!places.get(key)?.push(index)) places.set(key, [index]);
+  }
   // A test that fails after it has passed, as by calling `done` twice, is in both lists.
   const failed = new Set(objects(report.failures).filter(hasError).map(keyOf));
   const listed = LISTS.flatMap(([list, status]) =>
@@ -60,8 +62,8 @@ function read(document: unknown): Run {
   ).filter(({ status, key }) => status !== "passed" || !failed.has(key));
 
   // In the order of the run, equal titles get the same numbers whatever their statuses.
-  const place = ({ key }: { key: string }) => order.get(key) ?? Number.MAX_SAFE_INTEGER;
-  const tests = listed.sort((a, b) => place(a) - place(b)).map(({ entry, status }) => readTest(entry, status));
+  const tests = listed.map((item) => ({ ...item, place: places.get(item.key)?.pop() ?? Number.MAX_SAFE_INTEGER }))
+    .sort((a, b) => a.place - b.place).map(({ entry, status }) => readTest(entry, status));
   const hookFailed = tests.some(({ status }) => status === "error");
   const run = makeRun({
     format: "mocha-json",

@@ -3,7 +3,6 @@ import { Buffer } from "node:buffer";
 import { asNumber, asObject, asString, isObject, type JsonObject } from "../../model/json.ts";
 import { type Failure, makeRun, makeTest, type Run, type Status, type TestResult } from "../../model/run.ts";
 import { plural } from "../../model/text.ts";
-import { stripAnsi } from "../ansi.ts";
 import { describeFailure } from "../evidence/describe.ts";
 import type { JsonFormat } from "../format.ts";
 import { incomplete, instant, milliseconds, objects, statusFrom, withClaimedFailures } from "./fields.ts";
@@ -32,7 +31,7 @@ function textOf(error: JsonObject): string {
 function outputOf(chunks: unknown): string | null {
   const decode = ({ text, buffer }: JsonObject) =>
     asString(text) ?? Buffer.from(asString(buffer) ?? "", "base64").toString();
-  return stripAnsi(objects(chunks).map(decode).join("")) || null;
+  return objects(chunks).map(decode).join("") || null;
 }
 
 function failureOf(attempt: JsonObject): Failure {

@@ -2,8 +2,9 @@
 // wanted as they were printed.
 import { asObject, asString } from "../../model/json.ts";
 import type { Failure } from "../../model/run.ts";
+import { type Comparison, readUnifiedDiff } from "../evidence/comparison.ts";
 import { describeFailure } from "../evidence/describe.ts";
-import { dedent } from "../evidence/language.ts";
+import { attachSource, dedent } from "../evidence/language.ts";
 
 /** Each top-level key with its value as written. */
 export type Diagnostics = Map<string, string>;
@@ -57,38 +58,42 @@ export function placeField(fields: Diagnostics): { file?: string; line?: number 
   };
 }
 
-/** node:test and node-tap leave the word "at" out of their stacks. */
-function asStack(lines: string): string {
-  const isBare = !/^\s{0,40}at /m.test(lines);
-  return isBare ? lines.replace(/^(?=.)/gm, "    at ") : lines;
+/** node:test and node-tap leave the word "at" out of their stacks, and Vitest gives only a place. */
+function stackOf(fields: Diagnostics): string {
+  const stack = textField(fields, "stack") ?? textField(fields, "at")?.match(/^.*:\d+:\d+\)?$/)?.[0] ?? "";
+  return /^ {0,40}at /m.test(stack) ? stack : stack.replace(/^(?=.)/gm, "    at ");
 }
 
-function comparedValue(fields: Diagnostics, keys: string[]): string | null {
-  const key = keys.find((key) => fields.has(key));
-  return key ? asPrinted(fields.get(key) ?? "") || null : null;
+/** node-tap points at the line with `----^`. */
+function markedSource(fields: Diagnostics): string | undefined {
+  const lines = (textField(fields, "source") ?? "").split("\n").filter((line) => line.trim());
+  return lines[lines.findIndex((line) => /^-*\^$/.test(line)) - 1];
 }
 
-export function describeDiagnostics(fields: Diagnostics): Failure {
-  // Vitest nests the name and the message under `error`.
-  const error = fields.get("error")?.startsWith("\n") ? splitDiagnostics(fields.get("error") ?? "") : fields;
-  const type = textField(error, "name") ?? textField(error, "type")?.match(/^\w*Error$/)?.[0];
-  const message = textField(error, "message") ?? textField(error, "error") ?? "";
-  const stack = asStack(
-    textField(fields, "stack") ?? (/:\d/.test(fields.get("at") ?? "") ? textField(fields, "at") ?? "" : ""),
-  );
-  const words = stack.startsWith("    at ") || !stack ? [type, message].filter(Boolean).join(": ") : "";
-  const failure = describeFailure({
-    type,
-    message,
-    text: [words, textField(fields, "diff"), stack].filter(Boolean).join("\n"),
+function comparedValues(fields: Diagnostics, message: string, quoted: boolean): Comparison | undefined {
+  const operator = textField(fields, "operator") ?? textField(fields, "compare") ?? "";
+  if (!EQUALITY.test(operator) || / not to | to not /.test(message)) return undefined;
+  const [actual, expected] = [["actual", "found", "got"], ["expected", "wanted", "expect"]].map((keys) => {
+    const value = asPrinted(keys.map((key) => fields.get(key)).find(Boolean) ?? "");
+    return quoted ? value.slice(1, -1).replaceAll('\\"', '"') : value;
   });
+  return actual && expected ? { actual, expected } : readUnifiedDiff(textField(fields, "diff") ?? "");
+}
+
+export function describeDiagnostics(fields: Diagnostics, description: string): Failure {
+  // Vitest nests the name and the message under `error`, and quotes every value.
+  const isNested = fields.get("error")?.startsWith("\n") ?? false;
+  const error = isNested ? splitDiagnostics(fields.get("error") ?? "") : fields;
+  const type = textField(error, "name") ?? textField(error, "type")?.match(/^\w*Error$/)?.[0];
+  const message = textField(error, "message") ?? textField(error, "error") ?? description;
+  const stack = stackOf(fields);
+  const words = !stack || stack.startsWith("    at ") ? [type, message].filter(Boolean).join(": ") : "";
+  const text = [words, textField(fields, "diff"), stack].filter(Boolean).join("\n");
+  const failure = describeFailure({ type, message, text });
 
   const { file, line = null } = placeField(fields);
   if (failure.frames.length === 0 && file && fields.has("at")) failure.frames.push({ file, line });
-  if (failure.actual !== null && failure.expected !== null) return failure;
-  const operator = textField(fields, "operator") ?? textField(fields, "compare") ?? "";
-  if (!EQUALITY.test(operator) || / not /.test(message)) return failure;
-  const actual = comparedValue(fields, ["actual", "found", "got"]);
-  const expected = comparedValue(fields, ["expected", "wanted", "expect"]);
-  return actual === null || expected === null ? failure : { ...failure, actual, expected };
+  if (line) attachSource(failure.frames, markedSource(fields), line);
+  const isCompared = failure.actual !== null && failure.expected !== null;
+  return isCompared ? failure : { ...failure, ...comparedValues(fields, message, isNested) };
 }

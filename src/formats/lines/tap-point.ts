@@ -1,10 +1,8 @@
 // One `ok` or `not ok` line of TAP, with what was printed about it.
 import { type Failure, makeTest, type TestResult } from "../../model/run.ts";
-import { stripAnsi } from "../ansi.ts";
-import { readUnifiedDiff } from "../evidence/comparison.ts";
 import { describeFailure } from "../evidence/describe.ts";
 import { milliseconds } from "../json/fields.ts";
-import { describeDiagnostics, type Diagnostics, placeField, textField } from "./tap-diagnostics.ts";
+import { describeDiagnostics, type Diagnostics, placeField } from "./tap-diagnostics.ts";
 
 export interface Point {
   ok: boolean;
@@ -54,13 +52,12 @@ export interface Remarks {
   after: string;
 }
 
-function failureOf({ diagnostics, before, after }: Remarks): Failure {
+function failureOf(description: string, { diagnostics, before, after }: Remarks): Failure {
   if (diagnostics.size === 0) return describeFailure({ text: after });
   // For a file that died, node:test says only "test failed": the cause is in what the process printed.
   const printedError = diagnostics.has("exitCode") ? before.search(/^\w{0,80}(?:Error|Exception)\b/m) : -1;
   if (printedError >= 0) return { ...describeFailure({ text: before.slice(printedError) }), phase: "collect" };
-  const failure = describeDiagnostics(diagnostics);
-  return { ...failure, ...readUnifiedDiff(textField(diagnostics, "diff") ?? "") };
+  return describeDiagnostics(diagnostics, description);
 }
 
 export function testOf(point: Point, remarks: Remarks, position: number): TestResult {
@@ -72,8 +69,8 @@ export function testOf(point: Point, remarks: Remarks, position: number): TestRe
     name,
     status: point.directive ? "skipped" : !failed ? "passed" : diagnostics.has("exitCode") ? "error" : "failed",
     duration_ms: milliseconds(point.duration_ms ?? Number(diagnostics.get("duration_ms"))),
-    stdout: stripAnsi(remarks.before).trim() || null,
-    failure: failed ? failureOf(remarks) : null,
+    stdout: remarks.before.trim() || null,
+    failure: failed ? failureOf(point.description, remarks) : null,
     expected_failure: (point.directive === "todo" && !point.ok) || undefined,
     skip_reason: point.reason || (point.directive === "todo" ? "todo" : undefined),
     ...placeField(diagnostics),

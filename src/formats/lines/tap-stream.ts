@@ -9,6 +9,7 @@ import { splitDiagnostics, textField } from "./tap-diagnostics.ts";
 import { parsePoint, type Point, testOf } from "./tap-point.ts";
 
 export const PLAN = /^1\.\.(\d+)\s*(?:#.*)?$/;
+const TAP_LINE = /^(?:(?:not )?ok\b|1\.\.\d|# |Bail out!|TAP version )/;
 const COUNTER = /^# (tests|suites|pass|fail|cancelled|skip|skipped|todo|duration_ms) +([\d.]+)$/;
 
 /** The tests at one depth. */
@@ -71,8 +72,10 @@ export class TapStream {
       this.#pending.block = new BoundedText();
       this.#blockIndent = indent;
     } else if (text && indent < this.#blockIndent) {
-      this.#blockIndent = undefined;
-      return false;
+      // Vitest leaves the further lines of a value unindented, so only a line of TAP ends a block that has no end.
+      if (TAP_LINE.test(text)) this.#blockIndent = undefined;
+      if (this.#blockIndent === undefined) return false;
+      this.#pending?.block?.append(`${" ".repeat(this.#blockIndent)}${line}\n`);
     } else if (text === "..." && indent === this.#blockIndent) this.#blockIndent = undefined;
     else this.#pending?.block?.append(`${line}\n`);
     return true;
@@ -206,7 +209,9 @@ export class TapStream {
   }
 }
 
-export function nest(test: TestResult, title: string): void {
+export function nest(test: TestResult, parent: string): void {
+  // Every subtest gets a copy of the title.
+  const title = firstLine(parent, 1000);
   test.id = `${title} > ${test.id}`;
   test.suite = test.suite ? `${title} / ${test.suite}` : title;
 }

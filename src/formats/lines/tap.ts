@@ -82,6 +82,8 @@ class TapReader implements LineReader {
   }
 
   #endFile(): void {
+    // Without `--verbose`, standard error runs ahead of the names, so what is printed may be the next file's.
+    const isVerbose = !this.#stream.isEmpty;
     const trailing = this.#nextStream(false);
     if (!this.#file) return;
     const { name, start, verdict, remark } = this.#file;
@@ -92,7 +94,7 @@ class TapReader implements LineReader {
       test.file ??= name;
     }
     if (!verdict || (verdict === "error" ? tests.some(isFailing) : tests.length > 0)) return;
-    const failure = verdict === "error" ? describeFailure({ text: trailing.trim() || remark }) : null;
+    const failure = verdict === "error" ? describeFailure({ text: (isVerbose && trailing.trim()) || remark }) : null;
     this.#collector.add(makeTest({ id: name, name, status: verdict, failure, file: name }));
   }
 
