@@ -205,11 +205,11 @@ Deno.test("Python goes to its own reader, and an unknown language keeps its word
   assert.deepEqual([error_type, message, frames], [null, "no price", [{ file: "Cart.swift", line: 9 }]]);
 });
 
-Deno.test("any mixture of failures is described without a crash or a colour code", () => {
+Deno.test("any mixture of failures is described without a crash or a colour code", async () => {
   const lines = Object.values(COMPARISONS).flat().flatMap(([raw]) => `${raw.message ?? ""}\n${raw.text}`.split("\n"));
   const text = fc.array(fc.oneof(fc.constantFrom(...lines), fc.string(), fc.constant("\x1b[31mred")), { maxLength: 12 })
     .map((parts) => parts.join("\n"));
-  fc.assert(
+  await fc.assert(
     fc.property(text, text, (message, text) => {
       const failure = describeFailure({ message, text });
       assert.ok(!failure.message?.includes("\x1b"));

@@ -2,7 +2,7 @@
 import { LIMITS } from "../../model/limits.ts";
 import type { Frame, TestResult } from "../../model/run.ts";
 import { type Comparison, diffAfter, mapSides, type Phrase, readDiff, readLabels, readPhrases } from "./comparison.ts";
-import { type Account, dedent, type Findings, indentOf, makeFrame, matchShort } from "./language.ts";
+import { type Account, dedent, type Findings, indentOf, makeFrame, matchShort, withoutMargin } from "./language.ts";
 
 const LOG_ENTRY = /^[ \t]{0,800}(?:Test\S{0,500}: )?((?:[A-Za-z]:)?[^\s:]{1,500}\.go):(\d+)(?::\d+)?:(?: |$)/;
 const PLACE = /^\s*(\S.*\.(?:go|s)):(\d+)(?: \+0x[\da-f]+.*)?$/;
@@ -106,14 +106,15 @@ function readEntries(text: string): Entry[] {
       const frame = makeFrame(file, number, undefined, DEPENDENCY.test(file));
       entries.push(open = { frame, lines: [line.slice(prefix.length)], indent: indentOf(line) });
     } else if (open && indentOf(line) > open.indent) {
-      open.lines.push(line.slice(Math.min(indentOf(line), open.indent + 4)));
+      open.lines.push(line);
     } else open = undefined;
   }
   return entries;
 }
 
 function describeEntry({ frame, lines }: Entry): Findings {
-  const body = lines.join("\n");
+  const [first, ...further] = lines;
+  const body = [first, ...withoutMargin(further)].join("\n");
   if (body.includes("Error Trace:")) return describeTestify(body);
   return { message: body, frames: [frame], ...compare(body.trim()) };
 }

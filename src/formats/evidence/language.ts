@@ -22,11 +22,14 @@ export function indentOf(line: string): number {
   return line.length - line.trimStart().length;
 }
 
+export function withoutMargin(lines: string[]): string[] {
+  const margin = lines.reduce((least, line) => line.trim() ? Math.min(least, indentOf(line)) : least, Infinity);
+  return lines.map((line) => line.slice(margin));
+}
+
 /** Removes the indentation that all lines share, and blank space at both ends. */
 export function dedent(text: string): string {
-  const lines = text.split("\n");
-  const margin = lines.reduce((least, line) => line.trim() ? Math.min(least, indentOf(line)) : least, Infinity);
-  return (margin === 0 ? text : lines.map((line) => line.slice(margin)).join("\n")).trim();
+  return withoutMargin(text.split("\n")).join("\n").trim();
 }
 
 export function matchShort(pattern: RegExp, line: string): (string | undefined)[] {
