@@ -29,7 +29,7 @@ Deno.test("report writes all three forms from a subfolder, without secrets, and 
   const { code, stdout, stderr } = await cli(args, { cwd: folder.path("api"), env });
   assert.deepEqual([code, stderr], [0, ""]);
   assert.match(stdout, /^::error file=api\/tests\/test_cart.py,line=2,title=tests\/test_cart.py%3A%3Atest_total::/m);
-  assert.match(stdout, /FAILED: 1 failed, 0 passed, 0 skipped\n$/);
+  assert.match(stdout, /FAILED: 1 failed, 0 passed of 1 test\n$/);
 
   const [html, markdown] = [folder.read("api/out/r.html"), folder.read("api/r.md")];
   assert.ok(html.includes("after_the_failure()") && html.includes("using [REDACTED]"));

@@ -44,12 +44,12 @@ Deno.test("hostile words add no element to the summary", () => {
   assert.doesNotMatch(prose("@someone #12 :tada:"), /@s|#1|:t/);
 });
 
-Deno.test("any text reads back from its code span and from its prose", () => {
+Deno.test("any text reads back from its code span and from its prose", async () => {
   const pieces = [..."`*_[]()<>|~&\\#-+=!.:@ $1a", "www.", "http://", "&amp;", "a@b.co", "\n"];
   const texts = fc.string({ unit: fc.constantFrom(...pieces), maxLength: 14 }).filter((text) =>
     text.trim() !== "" && !text.includes("##[")
   );
-  fc.assert(
+  await fc.assert(
     fc.property(texts, (text) => {
       assert.deepEqual(elementsOf(code(text)), ["<p>", "<code>", "</code>", "</p>"]);
       assert.deepEqual(elementsOf(prose(text)), ["<p>", "</p>"]);
@@ -65,7 +65,7 @@ Deno.test("the summary holds no secret", () => {
   }
 });
 
-Deno.test("the summary always fits, and accounts for every failing test", () => {
+Deno.test("the summary always fits, and accounts for every failing test", async () => {
   const kinds = [
     "regression",
     "added_failing",
@@ -79,7 +79,7 @@ Deno.test("the summary always fits, and accounts for every failing test", () => 
     "other",
   ];
   const filler = fc.tuple(fc.constantFrom("a", "`", "語", "😀", "\x01", "*", "x\n"), fc.nat(900));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.integer({ min: 1, max: 700 }), filler, (causes, [unit, length]) => {
       const text = unit.repeat(length);
       const tests = Array.from({ length: causes * 2 }, (_, index) => {

@@ -30,10 +30,10 @@ Deno.test("a long run of equal lines is folded and counted", () => {
   ]);
 });
 
-Deno.test("both values can be read back from their diff", () => {
+Deno.test("both values can be read back from their diff", async () => {
   const value = fc.array(fc.string({ unit: fc.constantFrom("a", "b", " ", "\r"), maxLength: 4 }), { maxLength: 4 })
     .map((lines) => lines.join("\n"));
-  fc.assert(
+  await fc.assert(
     fc.property(value, value, (expected, actual) => {
       const side = (name: string) =>
         diffValues(expected, actual).filter(({ kind }) => kind === name || kind === "same")
