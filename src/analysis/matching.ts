@@ -109,6 +109,8 @@ function pairByExactId(base: TestResult[], head: TestResult[]): Pairing {
 /** A test that was renamed stays unpaired on both sides. */
 export function pairTests(base: Run, head: Run): Pairing {
   const pairing = pairByExactId(base.tests, head.tests);
+  // macOS writes an accent as a character of its own.
+  pairBy(pairing, ({ id }) => [id.normalize()]);
   // An id is qualified only in a run where it clashed.
   if ([base, head].some(({ tests }) => tests.some(({ module }) => module !== undefined))) {
     pairBy(pairing, (test) => [qualifiedId(test.module ?? moduleOf(test.report), unqualifiedId(test))]);

@@ -53,6 +53,16 @@ Deno.test("a folder, a pair file, standard input and two files give one result",
   }
 });
 
+Deno.test("accents match however they are composed, and other near misses get a warning", async () => {
+  const stdin = JSON.stringify({
+    base: { "caf\u00e9": "pass", a: "pass" },
+    head: { "cafe\u0301": "fail", "A ": "pass" },
+  });
+  const { result } = await cliJson(["diff", "-"], { stdin });
+  assert.deepEqual([result.counts.regressions, result.tests.added], [1, ["A "]]);
+  assert.match(result.warnings.join(), /only in spacing or letter case, such as "a" and "A "/);
+});
+
 Deno.test("bad input exits 2 and names the file and the cause", async () => {
   using folder = makeFolder({
     "half/base.json": BASE,

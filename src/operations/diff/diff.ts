@@ -8,14 +8,15 @@ import { exitCodeOf } from "./strict.ts";
 const PAGE_SIZE = 200;
 
 const input = z.strictObject({
-  path: z.string().optional().describe("A folder with base.json and head.json, or one file with both"),
+  path: z.string().optional().describe(
+    "A folder with base.json and head.json, or one file with both. With head: the base",
+  ),
   base: z.string().optional().describe("The earlier run: a report, folder, glob or ledger:ID"),
   head: z.string().optional().describe("The later run"),
   exit_code: z.int().optional().describe("The exit code of the runner that wrote the head"),
   include_tests: z.boolean().default(false).describe(`Also name each category's tests, ${PAGE_SIZE} at a time`),
   offset: z.int().min(0).default(0),
   strict: z.boolean().default(false).describe("Also exit 1 for silenced tests and for added tests that fail"),
-  redact: z.boolean().default(false).describe("Mask what looks like a secret"),
 });
 
 async function loadBoth({ path, base, head }: z.output<typeof input>, context: Context): Promise<[Run, Run]> {
@@ -29,9 +30,9 @@ async function loadBoth({ path, base, head }: z.output<typeof input>, context: C
   if (earlier === "-" && head === "-") {
     throw new ExpectedError("UsageError", "Standard input can be the base or the head, not both. Name a file for one.");
   }
-  const { readReports } = await import("../../sources/reports/read.ts");
+  const { loadRun } = await import("../load-run.ts");
   const load = (side: string): Promise<Run> =>
-    readReports([side], context).then(({ run }) => run, (error: unknown) => explainUnknownStatus(error, side, context));
+    loadRun([side], context).catch((error: unknown) => explainUnknownStatus(error, side, context));
   return [await load(earlier), await load(head)];
 }
 
@@ -44,7 +45,7 @@ export const diffTestResults = defineOperation({
   input,
   output: diffShape,
   effect: "reads",
-  cliOnly: ["strict", "redact"],
+  cliOnly: ["strict"],
   paths: ["path", "base", "head"],
   async run(input, context) {
     const [base, head] = await loadBoth(input, context);
@@ -52,8 +53,7 @@ export const diffTestResults = defineOperation({
     const page = context.door === "cli"
       ? { offset: 0, size: Infinity, tests: true }
       : { offset: input.offset, size: PAGE_SIZE, tests: input.include_tests };
-    const shown = input.redact ? (await import("../../analysis/redact.ts")).redactRun : (run: Run) => run;
-    return diffResult(shown(base), shown(withExitCode(head, input.exit_code)), page);
+    return diffResult(base, withExitCode(head, input.exit_code), page);
   },
   command: {
     name: "diff",

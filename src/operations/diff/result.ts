@@ -80,6 +80,17 @@ function strangersWarning({ changes }: Diff, base: Run, head: Run): string[] {
     : [];
 }
 
+function lookalikeWarning({ changes: { added, removed } }: Diff): string[] {
+  const loosely = ({ test }: Change): string => test.normalize("NFKC").replace(/\s+/g, "").toLowerCase();
+  const gone = new Map(added.length > 0 ? removed.map((change) => [loosely(change), change.test]) : []);
+  const alike = added.filter((change) => gone.size > 0 && gone.has(loosely(change)));
+  return alike.slice(0, 1).map((change) => {
+    const names = [gone.get(loosely(change)), change.test].map((name) => JSON.stringify(name)).join(" and ");
+    return `${plural(alike.length, "added name differs", "added names differ")} from a removed one only in spacing ` +
+      `or letter case, such as ${names}. They count as different tests.`;
+  });
+}
+
 export interface Page {
   offset: number;
   size: number;
@@ -104,7 +115,12 @@ export function diffResult(base: Run, head: Run, { offset, size, tests }: Page):
     silenced: paged(diff.silenced).map(({ test, head }) => ({ test, how: head ? "skipped" : "removed" })),
     cause_changed: paged(diff.causeChanged)
       .map(({ test, base, head }) => ({ test, before: causeOf(base), after: causeOf(head) })),
-    warnings: [...warningsOf(base, "base"), ...warningsOf(head, "head"), ...strangersWarning(diff, base, head)],
+    warnings: [
+      ...warningsOf(base, "base"),
+      ...warningsOf(head, "head"),
+      ...strangersWarning(diff, base, head),
+      ...lookalikeWarning(diff),
+    ],
   };
   if (tests) {
     result.tests = byCategory(diff, (list) => paged(list).map(({ test }) => test));

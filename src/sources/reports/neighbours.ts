@@ -20,7 +20,7 @@ export function isSkippedFolder(name: string): boolean {
 }
 
 export function mayBeReport(name: string): boolean {
-  return !NEVER_A_REPORT.has(path.posix.extname(name).slice(1).toLowerCase());
+  return !NEVER_A_REPORT.has(path.posix.extname(name.replace(/\.gz$/i, "")).slice(1).toLowerCase());
 }
 
 /** A runner that is killed leaves its report empty or full of zeros. Passing over that file would hide its tests. */
