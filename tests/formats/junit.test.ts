@@ -136,6 +136,11 @@ for (
   });
 }
 
+Deno.test("a Go test that failed through its subtest has that subtest's cause", async () => {
+  const { failure } = testCalled(await read(recording("go/gotestsum.xml")), "example.com/shop/cart.TestTotal");
+  assert.equal(failure?.message, "Total(3) = 28, want 3");
+});
+
 Deno.test("a pass on retry is one passed test", async () => {
   for (
     const [file, id] of [["jvm/surefire.xml", "shop.CartTest.warmsUp"], ["rust/nextest.xml", "shop::cart warms_up"]]

@@ -99,12 +99,12 @@ Deno.test("passing tests' output is dropped past 32 MiB, and a failing test's ne
   assert.deepEqual(run.warnings, ["Passing tests printed over 32 MiB; the rest was dropped."]);
 });
 
-Deno.test("repeated ids are numbered without taking another test's id", () => {
+Deno.test("repeated ids are numbered without taking another test's id", async () => {
   const property = fc.property(fc.array(fc.constantFrom("a", "b", "a #2", "a #3", "a #2 #2", "__proto__")), (ids) => {
     const tests = ids.map(passed);
     numberRepeats(tests);
     assert.equal(new Set(tests.map(({ id }) => id)).size, ids.length);
     for (const id of ids) assert.equal(tests[ids.indexOf(id)].id, id);
   });
-  fc.assert(property, { seed: 4 });
+  await fc.assert(property, { seed: 4 });
 });

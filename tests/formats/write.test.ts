@@ -53,12 +53,12 @@ for (const write of [writeJunit, writeCtrf]) {
   });
 }
 
-Deno.test("a strict parser accepts the JUnit, and CTRF's schema the CTRF", () => {
+Deno.test("a strict parser accepts the JUnit, and CTRF's schema the CTRF", async () => {
   const property = fc.property(anyRun, fc.boolean(), (run, complete) => {
     new SaxesParser().write(written(writeJunit, { ...run, complete })).close();
     assert.deepEqual(validate(JSON.parse(written(writeCtrf, { ...run, complete }))).errors, []);
   });
-  fc.assert(property, { seed: 6, numRuns: 30 });
+  await fc.assert(property, { seed: 6, numRuns: 30 });
 });
 
 Deno.test("a status map keeps every id, and has an error as a failure", async () => {

@@ -20,8 +20,9 @@ interface ParserInternals {
   parseEntity(reference: string): string;
 }
 
+/** Faults that leave the elements as they were meant. The last two arise where reports are joined in one stream. */
 const HARMLESS =
-  /^(?:disallowed character\.|the string "\]\]>"|malformed comment|duplicate attribute|.* only one root)/;
+  /^(?:disallowed character\.|the string "\]\]>"|malformed comment|duplicate attr)|one root|outside of root/;
 
 export async function walkXml(pieces: AsyncIterable<string>, visitor: XmlVisitor): Promise<void> {
   const parser = new SaxesParser();

@@ -8,8 +8,12 @@ import { countLineBreaks } from "../cursor.ts";
 import { secondReport, tooDeep, unreadable } from "../refusals.ts";
 import { type Attributes, localName, resolveReference } from "./values.ts";
 
+const CDATA = "<![CDATA[";
 const POSITION = XMLParser.getMetaDataSymbol() as unknown as symbol;
+/** The parser builds text a character at a time, at some 50 bytes each, except inside elements that it leaves raw. */
+const LONG_TEXTS = ["StdOut", "StdErr", "DebugTrace", "Message", "StackTrace", "output", "message"];
 const PARSER_OPTIONS = {
+  stopNodes: LONG_TEXTS.map((name) => `..${name}`),
   preserveOrder: true,
   captureMetaData: true,
   ignoreAttributes: false,
@@ -47,7 +51,19 @@ export class XmlElement {
 }
 
 function unescaped(text: string): string {
-  return text.replace(/&(#?\w{1,9});/g, (_, reference) => resolveReference(reference));
+  return text.includes("&") ? text.replace(/&(#?\w{1,9});/g, (_, reference) => resolveReference(reference)) : text;
+}
+
+function rawText(raw: string): string {
+  let text = "";
+  let at = 0;
+  for (let start = raw.indexOf(CDATA); start >= 0; start = raw.indexOf(CDATA, at)) {
+    const end = raw.indexOf("]]>", start);
+    if (end < 0) break;
+    text += unescaped(raw.slice(at, start)) + raw.slice(start + CDATA.length, end);
+    at = end + "]]>".length;
+  }
+  return text + unescaped(raw.slice(at));
 }
 
 /** Turns offsets into lines. The offsets must be asked in rising order. */
@@ -63,7 +79,7 @@ function lineFinder(text: string): (offset: number) => number {
 function fill(parent: XmlElement, nodes: unknown, lineAt: (offset: number) => number, depth: number): void {
   for (const node of asArray(nodes).map(asObject)) {
     const tag = Object.keys(node).find((key) => key !== ":@") ?? "";
-    if (tag === "#text") parent.text += unescaped(asString(node[tag]) ?? "");
+    if (tag === "#text") parent.text += rawText(asString(node[tag]) ?? "");
     else if (tag === "#cdata") parent.text += asString(asObject(asArray(node[tag])[0])["#text"]) ?? "";
     else {
       const attributes: Attributes = Object.create(null);

@@ -1,5 +1,7 @@
 // How each runner shows itself in a JUnit file, and what it calls a test.
-import { makeFailure, type TestResult } from "../../../model/run.ts";
+import { isFailing, makeFailure, type TestResult } from "../../../model/run.ts";
+import { shareGoFailures } from "../../evidence/go.ts";
+import { projectFolder, relativeTo } from "../../json/project-folder.ts";
 import { qualified } from "../values.ts";
 import { failureOf } from "./case.ts";
 import { type Case, type Detail, type Dialect, isFailure } from "./elements.ts";
@@ -95,7 +97,11 @@ const nodeTest: Dialect = {
   runner: "node",
   recognises: ({ root, className }) =>
     className === "test" && root.tag === "testsuites" && Object.keys(root.attributes).length === 0,
-  idOf: ({ suite, name }) => withQuotes(joined(" > ", ...suite.path, name)),
+  idOf({ suite, name }) {
+    // A file that failed as a whole is named by its absolute path.
+    const folder = SCRIPT_FILE.test(name) && suite.path.length === 0 ? projectFolder([name]) : undefined;
+    return folder ? relativeTo(folder, name) : withQuotes(joined(" > ", ...suite.path, name));
+  },
   adjust(test, { details }) {
     test.name = withQuotes(test.name);
     delete test.class_name;
@@ -132,6 +138,10 @@ const go: Dialect = {
     if (test.id === suite.name) markAsOutsideTests(test);
     // The reason comes with the framing lines of `go test -v`.
     test.skip_reason &&= test.skip_reason.replace(/^(?:=== [A-Z]+ | *--- SKIP: ).*\n?/gm, "").trim();
+  },
+  finishSuite(tests) {
+    shareGoFailures(tests.filter(isFailing));
+    return { tests };
   },
 };
 
