@@ -57,6 +57,12 @@ const COMPARISONS = {
     [script("expected 1 to not equal 1"), null, null],
     [script("expected the page to be ready"), null, null],
     [script("expected 1 to be above 2"), null, null],
+    [script("expect(a).toMatchSnapshot()\n\n- Snapshot  - 1\n+ Received  + 1\n\n- 500\n+ 525"), "525", "500"],
+    [
+      { text: `assert.equal(received, expected)\n\nExpected value to be equal to:\n  500\nReceived:\n  525${SCRIPT}` },
+      "525",
+      "500",
+    ],
     [script("525 == 500"), "525", "500"],
     [
       script("Expected values to be strictly equal:\n+ actual - expected\n\n+ 'jam'\n- 'jar'\n     ^"),
@@ -186,6 +192,14 @@ Deno.test("a .NET exception is unwrapped, and async and translated frames are re
     { file: "System.Threading.Tasks.Task", line: null, function: "Task.Wait", library: true },
     { file: "C:\\shop\\Cart.cs", line: 4, function: "Cart.Pay" },
   ]);
+});
+
+Deno.test("Jest's advice gives way to the syntax error, and a Go example shows both outputs", () => {
+  const advice = "  ● Test suite failed to run\n\n    Jest encountered an unexpected token\n\n    Details:\n\n";
+  const jest = describeFailure({ text: `${advice}    SyntaxError: Unexpected token (1:20)` });
+  assert.deepEqual([jest.error_type, jest.message], ["SyntaxError", "Unexpected token (1:20)"]);
+  const example = describeFailure({ text: "--- FAIL: ExampleTotal (0.00s)\ngot:\n525\nwant:\n500\n" });
+  assert.deepEqual([example.actual, example.expected], ["525", "500"]);
 });
 
 Deno.test("minitest's title gives the place of an assertion", () => {

@@ -16,6 +16,7 @@ Deno.test("go: only a package that ends, and ends well, is green", async () => {
     [[event("run", "TestB"), event("pass")], "INCOMPLETE"],
     [[event("pass"), '{"ImportPath":"till","Action":"build-fail"}'], "INCOMPLETE"],
     [[event("fail")], "FAILED"],
+    [[event("pass"), '{"FailedBuild":"till","Package":"till","Action":"fail"}'], "FAILED"],
     [[event("run", "TestB"), event("output", "TestB", "--- FAIL: TestB (0.00s)\n")], "FAILED"],
   ];
   for (const [rest, verdict] of cases) assert.equal(verdictOf(await read(...PASSING, ...rest)), verdict, rest.join());
@@ -53,6 +54,7 @@ Deno.test("TAP: only a plan that is met is green", async () => {
     ["1..1|ok", "PASSED"],
     ["ok 1|1..1|TAP version 14|1..1|ok 1", "PASSED"],
     ["1..0 # SKIP no database", "NO_TESTS"],
+    ["# Subtest: a {|ok 1 - a {|1..1", "PASSED"],
     ["ok 1", "INCOMPLETE"],
     ["1..2|ok 1", "INCOMPLETE"],
     ["1..1|ok 1|ok 2", "INCOMPLETE"],

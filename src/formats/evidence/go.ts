@@ -130,7 +130,8 @@ export function describeGo({ text }: Account): Findings | undefined {
   );
   const isBuild = /^FAIL\t.*\[(?:build|setup) failed\]$/m.test(text);
   const message = dedent(withoutProgress(text)) || (isBuild ? "The package could not be built." : "");
-  return (isBuild ? findings[0] : compared ?? findings.at(-1)) ?? { message };
+  const example = message.startsWith("got:\n") ? readPhrases(message, [["actual", "got:\n", "\nwant:\n"]]) : undefined;
+  return (isBuild ? findings[0] : compared ?? findings.at(-1)) ?? { message, ...example };
 }
 
 /**

@@ -13,7 +13,7 @@ const LABEL = /^(Expected|Received)((?: [a-z]+){0,4}): +(.*)$/s;
 function readDiffs(lines: string[]): Comparison | undefined {
   for (const [index, line] of lines.entries()) {
     const next = lines[index + 1] ?? "";
-    if (line.startsWith("- Expected") && next.startsWith("+ Received")) {
+    if (/^- (?:Expected|Snapshot)/.test(line) && next.startsWith("+ Received")) {
       return readDiff(diffAfter(lines, index + 1), "expected", 2);
     }
     if (line.startsWith("+ actual - expected")) {
@@ -45,6 +45,10 @@ function readMatcherLabels(lines: string[]): Comparison | undefined {
 }
 
 function readNodeAssert(message: string): Comparison | undefined {
+  // Jest words these errors anew.
+  const reworded = /^assert\.(?:deep)?(?:strict)?equal\(received, expected\)/i.test(message) &&
+    readPhrases(message.split("\n\n", 2)[1] ?? "", [["expected", " to:\n", "\nReceived:\n"]]);
+  if (reworded) return mapSides(reworded, dedent);
   if (!/^Expected values to be (?:strictly|loosely) (?:deep-)?equal:\n/.test(message)) return undefined;
   return readPhrases(message, [
     ["actual", "equal:\n\n", " !== "],

@@ -42,6 +42,9 @@ function unwrap(text: string): string {
   const titleEnd = text.indexOf("\n");
   const title = text.slice(0, Math.max(titleEnd, 0));
   if (!title.startsWith("● ") && !/:\d{1,9}:\d{1,9} › /.test(title)) return text;
+  // Jest puts a page of general advice before a syntax error.
+  const syntaxError = text.includes("Jest encountered an unexpected token") ? text.search(/^ {0,8}SyntaxError: /m) : -1;
+  if (syntaxError >= 0) return dedent(text.slice(syntaxError));
   const lastAttempt = text.slice(titleEnd).split(/^ {0,8}Retry #\d+ ─.*$/m).at(-1) ?? "";
   return dedent(lastAttempt.split(/^ {0,8}(?:attachment #\d+: |Error Context: )/m, 1)[0] ?? "");
 }

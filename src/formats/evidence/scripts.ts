@@ -6,7 +6,7 @@ const PERL_PLACE = /(?:^|\s)at (\S+\.(?:t|p[lm])) line (\d+)\.$/;
 const BATS_PLACE = /^\(?(?:from function `([^']+)' )?in (?:test )?file (.+), line (\d+)[,)]$/;
 
 export function describePerl({ text }: Account): Findings | undefined {
-  const lines = text.split("\n");
+  const lines = text.split("\n").map((line) => line.trimEnd());
   const [, file, line] = lines.map((line) => matchShort(PERL_PLACE, line)).find((match) => match.length > 0) ?? [];
   if (!file) return undefined;
   const words = dedent(lines.filter((line) => !/^ {0,40}(?:at \S+ line \d+\.$|Looks like you)/.test(line)).join("\n"));

@@ -13,7 +13,9 @@ const PLAIN_BUILD_FAILURE = /^FAIL\s+(\S+) \[(?:build|setup) failed\]/;
 
 /** A CI system may put a time before each line. */
 function eventStart(line: string): number {
-  return line.slice(0, 200).search(/\{ ?"(?:Time|Action|ImportPath|Package|Elapsed)"/);
+  return line.slice(0, 200).search(
+    /\{ ?"(?:Time|Action|ImportPath|Package|Test|Elapsed|Output|OutputType|FailedBuild)"/,
+  );
 }
 
 function parseEvent(text: string): JsonObject | undefined {
@@ -43,7 +45,7 @@ class GoReader implements LineReader {
     const start = eventStart(line);
     const event = start < 0 ? undefined : parseEvent(line.slice(start));
     if (event) return this.#take(event);
-    const isBroken = start >= 0 || (line.startsWith("{") && !line.trimEnd().endsWith("}"));
+    const isBroken = start >= 0 || ACTION.test(line) || (line.startsWith("{") && !line.trimEnd().endsWith("}"));
     if (isBroken) (this.#brokenLines ??= { first: this.#lineNumber, count: 0 }).count++;
     else this.#takePlain(line);
   }

@@ -31,14 +31,14 @@ export function splitDiagnostics(block: string): Diagnostics {
   let key: string | undefined;
   for (const line of text.split("\n")) {
     const [label = "", name] = KEY.exec(line) ?? [];
-    if (name) fields.set(key = name, line.slice(label.length));
+    if (name) fields.set(key = name, line.slice(label.length).trimEnd());
     else if (key) fields.set(key, `${fields.get(key)}\n${line}`);
   }
   return fields;
 }
 
 function asPrinted(value: string): string {
-  return dedent(value.replace(/^[|>][-+\d]{0,2}\n/, ""));
+  return dedent(value.replace(/^[|>][-+\d]{0,2} *\n/, ""));
 }
 
 export function textField(fields: Diagnostics, key: string): string | undefined {

@@ -21,11 +21,12 @@ const POINT = /^(not )?ok(?: +(\d+))?(?=\s|$)\s*(- +|-$)?/;
 const DIRECTIVE = /(?:^|\s)# {0,9}(skip|todo)(?:ped|ping)?\b:?/i;
 const TIME = /(?:^| )# time=([\d.]{1,20})(ms|s)$| in (\d{1,9})ms$/;
 
-export function parsePoint(line: string): Point | undefined {
+/** `mayOpenBlock` is false where a closing `{` is known to be a part of the title. */
+export function parsePoint(line: string, mayOpenBlock: boolean): Point | undefined {
   const [prefix, not, number, dash] = POINT.exec(line) ?? [];
   if (prefix === undefined) return undefined;
   const whole = line.slice(prefix.length);
-  const opensBlock = whole === "{" || whole.endsWith(" {");
+  const opensBlock = mayOpenBlock && (whole === "{" || whole.endsWith(" {"));
   const timed = opensBlock ? whole.slice(0, -1).trimEnd() : whole;
   // Bats, which writes no dash, ends the line with its timing.
   const time = TIME.exec(timed);

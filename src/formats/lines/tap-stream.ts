@@ -84,7 +84,7 @@ export class TapStream {
   push(line: string, lineNumber: number): void {
     const [text, indent] = [line.trim(), indentOf(line)];
     if (!text) return;
-    const point = parsePoint(text);
+    const point = parsePoint(text, !this.#levels.some(({ announced }) => announced?.endsWith("{")));
     this.#usesHeadings ??= this.versioned && line.startsWith("# ") && !line.startsWith("# Subtest");
     if (point?.dashed && !this.#heading?.startsWith("./")) [this.#usesHeadings, this.#heading] = [false, undefined];
     const [, planned] = PLAN.exec(text) ?? [];
