@@ -30,7 +30,9 @@ export function spellingsOf(test: TestResult): string[] {
   const id = unqualifiedId(test);
   // A JUnit report that does not say where a module's name ends gives it with dots.
   if (id.includes(".py::")) return [id, words(id.replace(".py::", "::"))];
-  return [...new Set([id, words(id), ...scriptSpellings(test), words(test.suite, test.name), words(test.name)])];
+  // Surefire counts the rows of a TestNG data provider: `adds[1, 2](3)`.
+  const row = id.replace(/\]\(\d+\)$/, "]");
+  return [...new Set([id, words(row), ...scriptSpellings(test), words(test.suite, test.name), words(test.name)])];
 }
 
 /** Reports differ in how much of a path or a package they give, and some give none. */

@@ -24,14 +24,16 @@ Deno.test("a folder is read to any depth, and its other files get one note", asy
     "out/deep/.b.json": passing("b"),
     "out/coverage.xml": '<coverage line-rate="1"/>',
     "out/shot.png": "image",
-    "out/stderr.txt": "",
+    "out/stderr.txt": "\r\n",
+    "out/state.json": "{}",
+    "out/zeros": new Uint8Array(5000),
     "out/blob": new Uint8Array(600).map((_, index) => index % 7),
     "out/.cache/c.json": passing("hidden"),
     "out/node_modules/p/c.json": passing("installed"),
   }, ["out"]);
   assert.deepEqual([run.ids, run.reports], [["a", "b"], ["a.json", "deep/.b.json"]]);
   assert.deepEqual(run.warnings, [
-    "Passed over 4 files that are no test reports: out/blob, out/coverage.xml, out/stderr.txt and 1 more.",
+    "Passed over 6 files that are no test reports: out/blob, out/coverage.xml, out/state.json and 3 more.",
   ]);
 });
 

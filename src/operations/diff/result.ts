@@ -37,7 +37,7 @@ function findingsOf({ changes }: Diff, root: string | undefined): Finding[] {
   ];
 }
 
-function summaryOf({ verdict, doubts, changes, silenced }: Diff): string {
+function summaryOf({ verdict, doubts, changes, silenced, causeChanged }: Diff): string {
   const counts = [
     plural(changes.regressions.length, "regression"),
     plural(changes.fixes.length, "fix", "fixes"),
@@ -56,6 +56,8 @@ function summaryOf({ verdict, doubts, changes, silenced }: Diff): string {
     named.length > 0 && `Regressed: ${named.join(", ")}${unnamed > 0 ? ` and ${unnamed} others` : ""}.`,
     addedFailing > 0 && `${plural(addedFailing, "added test fails", "added tests fail")}.`,
     silenced.length > 0 && `${plural(silenced.length, "failing test was", "failing tests were")} removed or skipped.`,
+    causeChanged.length > 0 &&
+    `${plural(causeChanged.length, "still-failing test has", "still-failing tests have")} a new cause.`,
     doubts.length > 0 && `Regressions may be hidden: ${doubts.join("; ")}.`,
   ].filter(Boolean).join(" ");
 }

@@ -1,6 +1,7 @@
 // Opens each file that was found, and what is packed inside it, and keeps those that are reports.
 import type { Buffer } from "node:buffer";
 import { stat } from "node:fs/promises";
+import { decodeText } from "../../formats/decode.ts";
 import { readReport } from "../../formats/read.ts";
 import { codeOf, ExpectedError, isExpected } from "../../model/errors.ts";
 import { formatBytes, limitExceeded, LIMITS } from "../../model/limits.ts";
@@ -40,6 +41,12 @@ interface Source {
 function looksBinary(opening: Buffer): boolean {
   const hasByteOrderMark = ["fffe", "feff", "0000feff"].some((mark) => opening.toString("hex", 0, 4).startsWith(mark));
   return !hasByteOrderMark && opening.includes(0) && opening.filter((byte) => byte > 0 && byte < 7).length > 3;
+}
+
+/** Nothing but white space, or zeros where content should be. */
+function looksEmpty(opening: Buffer): boolean {
+  const isWhole = opening.length < SIGNATURE_BYTES;
+  return isWhole ? decodeText(opening).text.replaceAll("\0", "").trim() === "" : opening.every((byte) => byte === 0);
 }
 
 export function pipeBytes(file: string, { cwd, stdin }: ReadOptions): Bytes {
@@ -136,11 +143,14 @@ export class Collector {
       const message = `${name} is a tar archive, which is not read. Unpack it and name the folder, or pack it as zip.`;
       throw new ExpectedError("UnrecognizedOutputFormatError", message);
     }
-    const empty = opening.length === 0;
+    const empty = looksEmpty(opening);
     const required = named || isMeantAsReport(name, empty);
     if (!required && (empty || looksBinary(opening))) return void this.passedOver.push(name);
     try {
-      this.#keep({ name, report, run: await readReport(bytes, { name, size }) });
+      const run = await readReport(bytes, { name, size });
+      // Any program may write `{}`.
+      if (!required && run.format === "status-map" && run.tests.length === 0) this.passedOver.push(name);
+      else this.#keep({ name, report, run });
     } catch (error) {
       if (named || !isExpected(error, "UnrecognizedOutputFormatError")) throw error;
       if (!required) return void this.passedOver.push(name);

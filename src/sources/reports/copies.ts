@@ -4,6 +4,7 @@ import { mayBeOneTest, spellingsOf, UniqueIndex } from "../../analysis/matching.
 import { countTests, isFailing, makeRun, type Run, type TestResult } from "../../model/run.ts";
 import { plural } from "../../model/text.ts";
 import type { Part } from "./collect.ts";
+import { testNgCopies } from "./testng-copies.ts";
 import { someOf } from "./wording.ts";
 
 export interface Folded {
@@ -90,7 +91,9 @@ function absorb({ test, part }: Original, copy: TestResult): boolean {
   return disagree;
 }
 
-function without(run: Run, gone: TestResult[], tests: TestResult[]): Run {
+function without(run: Run, repeats: Iterable<TestResult>): Run {
+  const gone = new Set(repeats);
+  const tests = run.tests.filter((test) => !gone.has(test));
   const { total, passed, failed, skipped } = countTests(gone);
   const { counts } = run;
   const left = { passed: counts.passed - passed, failed: counts.failed - failed, skipped: counts.skipped - skipped };
@@ -106,12 +109,16 @@ export function foldCopies(parts: Part[]): Folded {
   const repeated = new Set<string>();
   const uncertain: string[] = [];
   const disputed: string[] = [];
+  for (const { part, original, repeats } of testNgCopies(parts)) {
+    part.run = without(part.run, repeats);
+    copies.add(part);
+    repeated.add(original.name);
+  }
   for (const [index, [, sameFormat]] of formats.entries()) {
     for (const part of index === 0 ? [] : sameFormat) {
       const twins = originals.twinsOf(part);
-      const own = part.run.tests.filter((test) => !twins.has(test));
       const isLog = !namesEveryTest(part.run);
-      const counted = isLog && own.length === 0 ? originals.withCountsOf(part) : undefined;
+      const counted = isLog && twins.size === part.run.tests.length ? originals.withCountsOf(part) : undefined;
       if (isLog && !counted) uncertain.push(part.name);
       if (twins.size === 0 && !counted) continue;
       for (const [test, twin] of twins) {
@@ -119,9 +126,7 @@ export function foldCopies(parts: Part[]): Folded {
         repeated.add(twin.part.name);
       }
       if (counted) repeated.add(counted.name);
-      part.run = counted
-        ? makeRun({ ...part.run, tests: [], counts: undefined })
-        : without(part.run, [...twins.keys()], own);
+      part.run = counted ? makeRun({ ...part.run, tests: [], counts: undefined }) : without(part.run, twins.keys());
       copies.add(part);
     }
     if (index < formats.length - 1) sameFormat.forEach((part) => originals.add(part));
