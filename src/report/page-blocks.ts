@@ -2,7 +2,7 @@
 import { Buffer } from "node:buffer";
 import { gzipSync } from "node:zlib";
 import { oneLineCause } from "../analysis/cause.ts";
-import { ownFrames, placeOf } from "../analysis/frames.ts";
+import { ownFrames, placeOf, rootRelative } from "../analysis/frames.ts";
 import { redact, redactDeep } from "../analysis/redact.ts";
 import { parseNodeId } from "../model/node-id.ts";
 import { isFailing, type TestResult } from "../model/run.ts";
@@ -47,10 +47,11 @@ function evidenceByTest(report: Report): Map<TestResult, PageTest["evidence"]> {
   return kept;
 }
 
-function suiteOf({ id, file, class_name, suite }: TestResult): string {
+function suiteOf({ id, file, class_name, suite }: TestResult, root?: string): string {
   const node = parseNodeId(id);
   if (node.file.endsWith(".py")) return node.file;
-  return file || class_name || suite || (node.scopes.length > 0 && node.file) || "(no suite)";
+  return (file && rootRelative(file, root)) || class_name || suite || (node.scopes.length > 0 && node.file) ||
+    "(no suite)";
 }
 
 function causeOf({ failure, skip_reason, expected_failure }: TestResult): string | undefined {
@@ -83,7 +84,7 @@ export function* dataBlocks(report: Report): Generator<string> {
     id: redact(test.id),
     status: test.status,
     ms: test.duration_ms,
-    suite: redact(suiteOf(test)),
+    suite: redact(suiteOf(test, report.run.root)),
     retries: test.retries || undefined,
     cause: causeOf(test),
     evidence: evidence.get(test),

@@ -23,8 +23,11 @@ import type { ReportInput, ReportResult } from "./report.ts";
 const LEDGER_PREFIX = "ledger:";
 const PATHS_NAMED = 3;
 
+/** A report is read on other machines, where the folders of this one mean nothing. */
 function sourceName(paths: string[]): string {
-  const named = paths.slice(0, PATHS_NAMED).map((file) => file === "-" ? "standard input" : file).join(", ");
+  const nameOf = (file: string): string =>
+    file === "-" ? "standard input" : path.isAbsolute(file) ? path.basename(file) : file;
+  const named = paths.slice(0, PATHS_NAMED).map(nameOf).join(", ");
   return paths.length > PATHS_NAMED ? `${named} and ${paths.length - PATHS_NAMED} more` : named;
 }
 

@@ -84,12 +84,14 @@ export function evidenceView({ evidence }: PageTest, heading?: string): HTMLElem
   const conversations = evidence?.conversations;
   const compared = typeof failure?.expected === "string" && failure.actual !== null;
   const bare = !compared && failure?.frames.length === 0 && !conversations;
+  const saysOnlyPlace = failure?.frames.length === 1 && !failure.frames[0]?.source && !evidence?.excerpt;
+  const traceback = failure?.traceback?.trim() === message ? null : failure?.traceback;
   const fullMessage = message && heading?.endsWith(message) ? undefined : message;
   return h(
     "div",
     "stack",
     fullMessage && (alone || !compared) && messageView(fullMessage),
-    failure && [valuesView(failure), framesView(failure.frames, evidence?.excerpt)],
+    failure && [valuesView(failure), (alone || !saysOnlyPlace) && framesView(failure.frames, evidence?.excerpt)],
     conversations && conversationsView(conversations),
     h(
       "div",
@@ -98,7 +100,7 @@ export function evidenceView({ evidence }: PageTest, heading?: string): HTMLElem
       (["stdout", "stderr", "log"] as const).map((key) =>
         textSection(STREAMS[key], evidence?.[key], (lines) => alone || lines <= SHORT_OUTPUT_LINES)
       ),
-      textSection("Full traceback", failure?.traceback, () => bare),
+      textSection("Full traceback", traceback, () => bare),
     ),
   );
 }

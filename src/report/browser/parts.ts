@@ -63,6 +63,6 @@ export function pagedList<Item>(items: Item[], render: (item: Item, index: numbe
     more.textContent = `Show more (${number(items.length - list.childElementCount)} left)`;
     more.hidden = list.childElementCount === items.length;
   }
-  extend(first);
+  extend(items.length === first + 1 ? items.length : first);
   return h("div", {}, list, more);
 }

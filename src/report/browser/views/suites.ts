@@ -6,6 +6,8 @@ import type { Page } from "../page.ts";
 import { badge, countsBar, note, pagedList, panel } from "../parts.ts";
 import { href } from "../route.ts";
 
+const NOTHING_RAN = "Nothing was tested. Check that the runner found its tests, and that this is the file it wrote.";
+
 interface Suite {
   name: string;
   counts: Counts;
@@ -52,5 +54,10 @@ export function suitesView(page: Page): HTMLElement {
       h("span", "figure wide-only", suite.ms > 0 && duration(suite.ms)),
     );
   });
-  return panel("Suites", suites.length > 0 ? rows : note("The source names no test."));
+  return panel(
+    "Suites",
+    suites.length > 0
+      ? rows
+      : note(page.counts.total > 0 ? "The source counts its tests without naming them." : NOTHING_RAN),
+  );
 }
