@@ -14,6 +14,12 @@ function sayTheSame(left: Failure, right: Failure): boolean {
   return one.startsWith(other) || other.startsWith(one);
 }
 
+/** Where a failure is, in terms that survive another checkout, shifted lines and an edited literal. */
+function placeShape(failure: Failure, root: string | undefined): string | null {
+  const frame = locationOf(failure, root);
+  return frame && [frame.file.split("/").at(-1), frame.function, withoutValues(frame.source ?? "")].join("\0");
+}
+
 /** Other values in the same failure are no change, and neither is evidence that one of the reports leaves out. */
 export function causeChanged([before, base]: Sighting, [after, head]: Sighting): boolean {
   if (!before.failure || !after.failure) return false;
@@ -22,6 +28,7 @@ export function causeChanged([before, base]: Sighting, [after, head]: Sighting):
   if (fingerprintOf(before, base.root) === fingerprintOf({ ...after, id: before.id }, head.root)) return false;
   // Each format words a failure that has no error type in its own way.
   if (base.format !== head.format && !(oldType && newType)) return false;
-  const bothLocated = base.format === head.format && locationOf(before.failure) && locationOf(after.failure);
-  return Boolean(bothLocated) || !sayTheSame(before.failure, after.failure);
+  const [from, to] = [placeShape(before.failure, base.root), placeShape(after.failure, head.root)];
+  const moved = base.format === head.format && from !== null && to !== null && from !== to;
+  return moved || !sayTheSame(before.failure, after.failure);
 }

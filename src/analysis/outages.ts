@@ -57,7 +57,10 @@ export function outagesOf({ pairs, onlyOwn, onlyOther, suspicious }: Sides): Out
   const errors = outages.filter(({ entry }) =>
     entry.status === "error" || /"before (?:all|each)" hook/.test(entry.name)
   );
-  const emptied = byScope(errors, (entry) => [entry.class_name, entry.suite, entry.file]);
+  const emptied = byScope(
+    errors,
+    (entry) => isLoadFailure(entry) ? [entry.file] : [entry.class_name, entry.suite, entry.file],
+  );
   for (const [own, other] of emptied.size > 0 ? pairs : []) {
     if (own.status !== "skipped") scopesOf(other).forEach((scope) => emptied.delete(scope));
   }

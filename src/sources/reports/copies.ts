@@ -117,14 +117,14 @@ export function foldCopies(parts: Part[]): Folded {
   for (const [index, [, sameFormat]] of formats.entries()) {
     for (const part of index === 0 ? [] : sameFormat) {
       const twins = originals.twinsOf(part);
-      const isLog = !namesEveryTest(part.run);
-      const counted = isLog && twins.size === part.run.tests.length ? originals.withCountsOf(part) : undefined;
-      if (isLog && !counted) uncertain.push(part.name);
-      if (twins.size === 0 && !counted) continue;
       for (const [test, twin] of twins) {
         if (absorb(twin, test)) disputed.push(twin.test.id);
         repeated.add(twin.part.name);
       }
+      const isLog = !namesEveryTest(part.run);
+      const counted = isLog && twins.size === part.run.tests.length ? originals.withCountsOf(part) : undefined;
+      if (isLog && !counted) uncertain.push(part.name);
+      if (twins.size === 0 && !counted) continue;
       if (counted) repeated.add(counted.name);
       part.run = counted ? makeRun({ ...part.run, tests: [], counts: undefined }) : without(part.run, twins.keys());
       copies.add(part);
