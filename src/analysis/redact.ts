@@ -119,18 +119,26 @@ export function redact(text: string): string {
   return current;
 }
 
-function redactField(key: string, value: unknown): unknown {
-  const isSecret = typeof value === "string" && value !== "" && !NO_VALUE.test(value) && SECRET_NAME.test(key);
+function isSecretField(key: string, value: unknown): boolean {
   // A key such as a test id may end in one of the words without naming a secret.
-  return isSecret && /^(?!test)[\w.-]+$/.test(key) ? REDACTED : redactDeep(value);
+  return typeof value === "string" && value !== "" && !NO_VALUE.test(value) && SECRET_NAME.test(key) &&
+    /^(?!test)[\w.-]+$/.test(key);
 }
 
 /** A copy of JSON-like data with every string redacted, and every text under a key such as `password` hidden. */
 export function redactDeep<T>(value: T): T {
-  if (typeof value === "string") return redact(value) as T;
-  if (Array.isArray(value)) return value.map(redactDeep) as T;
+  return redactDeepWith(value, redact);
+}
+
+/** For a caller that does more to each string than redact it. */
+export function redactDeepWith<T>(value: T, clean: (text: string) => string): T {
+  if (typeof value === "string") return clean(value) as T;
+  if (Array.isArray(value)) return value.map((item) => redactDeepWith(item, clean)) as T;
   if (!isObject(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [redact(key), redactField(key, item)])) as T;
+  const entries = Object.entries(value).map(([key, item]) => {
+    return [clean(key), isSecretField(key, item) ? REDACTED : redactDeepWith(item, clean)];
+  });
+  return Object.fromEntries(entries);
 }
 
 /** Gives the test itself where it has nothing to hide, as nearly all have not. */

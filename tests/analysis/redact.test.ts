@@ -58,9 +58,9 @@ Deno.test("text that only speaks of credentials is left alone", () => {
   for (const text of KEPT) assert.equal(redact(text), text);
 });
 
-Deno.test("redacting twice changes nothing more", () => {
+Deno.test("redacting twice changes nothing more", async () => {
   const piece = fc.constantFrom(...HIDDEN.flat(), ...KEPT, ..."\"'\\ \n:=@[])", "token", "Bearer ", "://", "x");
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(piece, { maxLength: 8 }), (pieces) => {
       const once = redact(pieces.join(""));
       assert.equal(redact(once), once);
