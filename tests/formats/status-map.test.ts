@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import * as fc from "fast-check";
 import { readStatusMap, statusMap } from "../../src/formats/json/status-map.ts";
 
 const statuses = (text, key?) => readStatusMap(text, key).tests.map(({ id, status }) => [id, status]);
@@ -42,6 +43,20 @@ Deno.test("a mistyped status map is recognised, and its neighbours are not", () 
     { status: "failed", failedTests: [] },
     { base: { a: "pass" }, head: { a: "fail" } },
     ["pass"],
+    { status: "failed" },
+    { db: "ok", cache: "ok" },
   ];
   for (const neighbour of neighbours) assert.ok(!statusMap.matches(neighbour), JSON.stringify(neighbour));
+});
+
+Deno.test("any names come back as they were written, however the map is spaced", async () => {
+  const name = fc.oneof(fc.string({ unit: "binary" }), fc.string({ unit: fc.constantFrom(...'"\\{}[]:,\n') }));
+  await fc.assert(
+    fc.property(fc.uniqueArray(name), fc.nat(2), (names, indent) => {
+      const head = Object.fromEntries(names.map((name) => [name, "fail"]));
+      const text = JSON.stringify({ base: { other: "pass" }, head, notes: [head] }, null, indent);
+      assert.deepEqual(statuses(text, "head"), Object.keys(head).map((name) => [name, "failed"]));
+    }),
+    { seed: 1 },
+  );
 });

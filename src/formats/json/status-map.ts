@@ -17,9 +17,17 @@ function isOutcome(value: unknown): boolean {
   return typeof value === "string" && OUTCOME_WORD.test(value.trim());
 }
 
+/** Health checks and CI state files say `"status": "failed"` or `"db": "ok"` too. */
+function namesTestResult(key: string, value: unknown): boolean {
+  const word = typeof value === "string" ? value.trim().toLowerCase() : "";
+  return STATUS_BY_WORD.has(word) ||
+    (/^(?:passed|failed|skipped)$/.test(word) && !/^(?:status|state|result|outcome)$/.test(key));
+}
+
 function looksLikeStatusMap(document: unknown): boolean {
   if (!isObject(document)) return false;
   const values = Object.values(document);
+  if (values.length > 0 && !Object.keys(document).some((key) => namesTestResult(key, document[key]))) return false;
   const outcomes = values.filter(isOutcome).length;
   if (outcomes * 2 !== values.length) return outcomes * 2 > values.length;
   // At exactly half, a list, an object or a version marks a manifest or a runner's state file.
