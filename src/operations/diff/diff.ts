@@ -15,7 +15,7 @@ const input = z.strictObject({
   head: z.string().optional().describe("The later run"),
   exit_code: z.int().optional().describe("The exit code of the runner that wrote the head"),
   include_tests: z.boolean().default(false).describe(`Also name each category's tests, ${PAGE_SIZE} at a time`),
-  offset: z.int().min(0).default(0),
+  offset: z.int().min(0).default(0).describe("Entries of each list to skip"),
   strict: z.boolean().default(false).describe("Also exit 1 for silenced tests and for added tests that fail"),
 });
 
