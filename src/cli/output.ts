@@ -1,7 +1,7 @@
 import process from "node:process";
 import { codeOf, EXIT, messageOf } from "../model/errors.ts";
-import { isObject } from "../model/json.ts";
-import { defuseCiCommands, showControls } from "../system/terminal.ts";
+import { asObject, isObject } from "../model/json.ts";
+import { defuseCiCommands, hasControls, showControls } from "../system/terminal.ts";
 
 const BATCH_CHARS = 256 * 1024;
 
@@ -62,10 +62,18 @@ export function* jsonPieces(value: unknown, depth = 2): Generator<string> {
   }
 }
 
-/** A copy whose every string is safe to print, so that no view can forget to make it so. */
+function isPrintable(value: unknown): boolean {
+  if (typeof value === "string") return !hasControls(value);
+  if (Array.isArray(value)) return value.every(isPrintable);
+  if (!isObject(value)) return true;
+  for (const key in value) if (hasControls(key) || !isPrintable(value[key])) return false;
+  return true;
+}
+
+/** The value with every string made safe to print, so that no view can forget to. Only what changes is copied. */
 export function printable(value: unknown): unknown {
+  if (isPrintable(value)) return value;
   if (typeof value === "string") return showControls(value);
   if (Array.isArray(value)) return value.map(printable);
-  if (!isObject(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [showControls(key), printable(item)]));
+  return Object.fromEntries(Object.entries(asObject(value)).map(([key, item]) => [showControls(key), printable(item)]));
 }

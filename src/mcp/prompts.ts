@@ -34,6 +34,9 @@ export function servePrompts(server: Server, options: ServerOptions): void {
   server.setRequestHandler("prompts/list", () => ({
     prompts: promptsOf(options).map(({ text: _, ...description }) => description),
   }));
+  server.setRequestHandler("completion/complete", ({ params: { argument } }) => ({
+    completion: { values: argument.name === "path" && options.cwd.startsWith(argument.value) ? [options.cwd] : [] },
+  }));
   server.setRequestHandler("prompts/get", ({ params: { name, arguments: values = {} } }) => {
     const prompt = promptsOf(options).find((candidate) => candidate.name === name);
     if (!prompt) throw new ProtocolError(ProtocolErrorCode.InvalidParams, `Unknown prompt: ${name}`);

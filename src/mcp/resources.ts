@@ -1,7 +1,8 @@
 import { ProtocolError, ProtocolErrorCode, ResourceNotFoundError, type Server } from "@modelcontextprotocol/server";
 import { isExpected } from "../model/errors.ts";
 import { currentUri } from "../model/old-names.ts";
-import type { Operation } from "../operations/operation.ts";
+import type { Operation, Settings } from "../operations/operation.ts";
+import { cleared } from "../operations/perform.ts";
 import { inputSchemaOf, outputSchemaOf, servedTools } from "../operations/tool-contract.ts";
 import type { Resources } from "../operations/toolset.ts";
 import { contextFor, type ServerOptions } from "./options.ts";
@@ -28,6 +29,17 @@ function documentation(tools: Operation[]): Resources {
   };
 }
 
+/** JSON is redacted value by value, so that it stays JSON. Pages and XML reports were redacted when written. */
+async function clearedText(
+  { mimeType, text }: { mimeType: string; text: string },
+  settings: Settings,
+): Promise<string> {
+  if (!settings.redact || /html|xml/.test(mimeType)) return text;
+  return mimeType === JSON_TYPE
+    ? JSON.stringify(await cleared(JSON.parse(text), settings))
+    : await cleared(text, settings);
+}
+
 export function serveResources(server: Server, options: ServerOptions): void {
   const providers = [
     documentation(servedTools(options.toolsets, options.readOnly)),
@@ -42,7 +54,7 @@ export function serveResources(server: Server, options: ServerOptions): void {
     try {
       for (const provider of providers) {
         const content = await provider.read(currentUri(uri), contextFor(options, mcpReq.signal));
-        if (content) return { contents: [{ uri, ...content }] };
+        if (content) return { contents: [{ uri, ...content, text: await clearedText(content, options.settings) }] };
       }
     } catch (error) {
       if (!isExpected(error)) throw error;

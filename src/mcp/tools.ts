@@ -11,7 +11,7 @@ import { currentToolName } from "../model/old-names.ts";
 import type { Progress } from "../model/progress.ts";
 import { parseInput } from "../operations/input.ts";
 import type { Operation } from "../operations/operation.ts";
-import { perform } from "../operations/perform.ts";
+import { cleared, perform } from "../operations/perform.ts";
 import { hintsOf, inputSchemaOf, servedTools, toolInput } from "../operations/tool-contract.ts";
 import { confine } from "../system/confinement.ts";
 import type { Jobs } from "./jobs.ts";
@@ -19,7 +19,7 @@ import { contextFor, type ServerOptions } from "./options.ts";
 
 const PROGRESS_INTERVAL_MS = 250;
 
-function progressSender({ mcpReq }: ServerContext): (update: Progress) => void {
+function progressSender({ mcpReq }: ServerContext, { settings }: ServerOptions): (update: Progress) => void {
   const progressToken = mcpReq._meta?.progressToken;
   let sent = 0;
   let sentAt = 0;
@@ -29,7 +29,9 @@ function progressSender({ mcpReq }: ServerContext): (update: Progress) => void {
     // The protocol wants a number that only rises, and `done` starts again with each stage of the work.
     const count = done !== undefined && total !== undefined ? `[${done}/${total}] ` : "";
     const params = { progressToken, progress: ++sent, message: count + message };
-    mcpReq.notify({ method: "notifications/progress", params }).catch(() => {});
+    cleared(params, settings).then((params) => mcpReq.notify({ method: "notifications/progress", params })).catch(
+      () => {},
+    );
   };
 }
 
@@ -47,7 +49,7 @@ async function callTool(
   for (const file of (operation.paths ?? []).flatMap((key) => input[key] ?? [])) {
     await confine(String(file), options.confinedTo);
   }
-  const context = contextFor(options, request.mcpReq.signal, progressSender(request));
+  const context = contextFor(options, request.mcpReq.signal, progressSender(request, options));
   if (!operation.stamp) return await perform(operation, input, context);
   return await jobs.waitFor({
     call: JSON.stringify([operation.name, input]),
@@ -86,7 +88,7 @@ export function serveTools(server: Server, options: ServerOptions, jobs: Jobs): 
       const result = asObject(await callTool(operation, params.arguments ?? {}, request, options, jobs));
       return { content: [{ type: "text", text: JSON.stringify(result) }], structuredContent: result };
     } catch (error) {
-      return errorResult(error, options);
+      return await cleared(errorResult(error, options), options.settings);
     }
   });
 }

@@ -1,4 +1,9 @@
-import type { Context, Operation } from "./operation.ts";
+import type { Context, Operation, Settings } from "./operation.ts";
+
+/** A value as it may leave through a door. */
+export async function cleared<T>(value: T, { redact }: Settings): Promise<T> {
+  return redact ? (await import("../analysis/redact.ts")).redactDeep(value) : value;
+}
 
 /** Runs an operation for a door. */
 export async function perform(
@@ -6,8 +11,5 @@ export async function perform(
   input: Record<string, unknown>,
   context: Context,
 ): Promise<unknown> {
-  const result = await operation.run(input, context);
-  if (!context.settings.redact) return result;
-  const { redactDeep } = await import("../analysis/redact.ts");
-  return redactDeep(result);
+  return await cleared(await operation.run(input, context), context.settings);
 }

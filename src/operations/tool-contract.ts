@@ -38,7 +38,7 @@ export function inputSchemaOf(operation: Operation): JsonObject & { type: "objec
 }
 
 export function outputSchemaOf(operation: Operation): JsonObject {
-  return jsonSchemaOf(operation.output, "output");
+  return { type: "object", ...jsonSchemaOf(operation.output, "output") };
 }
 
 export function hintsOf({ effect, openWorld = false }: Operation, readOnly: boolean): Record<string, boolean> {

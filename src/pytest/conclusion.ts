@@ -32,7 +32,7 @@ export function describeEnding({ exitCode, signal, timedOutAfter, output }: Endi
 
 function diedIn(id: string, session: Session, ending: Ending): TestResult {
   const { root, running, stoppedBy } = session;
-  const earlier = resultOf(id, running.get(id) ?? [], root);
+  const earlier = resultOf(running.get(id) ?? [], root);
   if (earlier?.failure) return earlier;
   const how = stoppedBy && session.ends > 0 ? `pytest was stopped by ${stoppedBy}` : describeEnding(ending);
   const message = `${how} while ${running.has(id) ? "this test was running" : "collecting this file"}.`;

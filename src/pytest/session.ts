@@ -26,7 +26,6 @@ export class Session {
   ends = 0;
   #rootdir: string;
   #failed = 0;
-  #retried = new Map<string, number>();
   #uncollected = new Set<string>();
 
   constructor(readonly root: string) {
@@ -86,26 +85,19 @@ export class Session {
       this.#uncollected.add(id);
       return;
     }
-    if (outcome === "rerun") {
-      this.#retried.set(id, (this.#retried.get(id) ?? 0) + 1);
-      this.running.set(id, []);
-      return;
-    }
     this.#begin(id);
     const reports = this.running.get(id) ?? [];
+    // The teardown of an attempt that is to be repeated ends nothing.
+    const isRepeated = outcome === "rerun" || (when === "teardown" && reports.at(-1)?.outcome === "rerun");
     reports.push(report);
     if (when === "???") this.crashed.push(id);
-    // The teardown of an attempt that is to be repeated ends nothing.
-    const betweenAttempts = this.#retried.has(id) && reports.length === 1 && when === "teardown";
-    if (betweenAttempts) reports.pop();
-    else if (when === "teardown" || when === "???") this.#finish(id, reports);
+    if (!isRepeated && (when === "teardown" || when === "???")) this.#finish(id, reports);
   }
 
   #finish(id: string, reports: ReportEvent[]): void {
-    const result = resultOf(id, reports, this.root);
-    if (result) this.collector.add({ ...result, retries: this.#retried.get(id) ?? 0 });
+    const result = resultOf(reports, this.root);
+    if (result) this.collector.add(result);
     if (result && isFailing(result)) this.#failed++;
     this.running.delete(id);
-    this.#retried.delete(id);
   }
 }

@@ -31,6 +31,8 @@ export interface Origin {
   source: string;
   /** The reports that were read, as absolute paths. */
   files: string[];
+  /** The state of each of those files when it was read. */
+  stamps?: string[];
   /** The local project that the run is about, where there is one. */
   root?: string;
   /** Files modified after this moment are newer than the reports. */

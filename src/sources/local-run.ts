@@ -10,7 +10,7 @@ import { keepRun } from "./kept-runs.ts";
 import { listProjectFiles } from "./project-files.ts";
 import { makeRunId } from "./saved-runs.ts";
 import { rememberSnapshot, SNAPSHOT_FILE, snapshotAfterRun } from "./snapshot.ts";
-import { changedFiles, describeChanges } from "./staleness.ts";
+import { staleReasons } from "./staleness.ts";
 
 export const OUTPUT_FILE = "output.log";
 
@@ -41,6 +41,6 @@ export async function runAndKeep(project: Project, request: LocalRequest, work: 
   const { snapshot, files } = await snapshotAfterRun(root, before, { outside, reports });
   const attachments = { [SNAPSHOT_FILE]: rememberSnapshot(origin.run_id, snapshot), [OUTPUT_FILE]: outcome.output };
   const warnings = await keepRun(root, { origin, run }, attachments);
-  const stale_reasons = describeChanges(await changedFiles(origin, files, reports));
+  const stale_reasons = await staleReasons(origin, files, reports);
   return { evidence: withWarnings({ ...origin, run, stale_reasons }, warnings), outcome };
 }

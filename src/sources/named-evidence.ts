@@ -9,7 +9,7 @@ import { listProjectFiles } from "./project-files.ts";
 import { readReports } from "./reports/read.ts";
 import { type HeldRun, heldRun } from "./run-cache.ts";
 import { idOfContent, idOfFiles, type LocalFiles, savedRun } from "./saved-runs.ts";
-import { changedFiles, describeChanges } from "./staleness.ts";
+import { staleReasons } from "./staleness.ts";
 
 export const OTHER_MANIFESTS = ["package.json", "pom.xml", "build.gradle", "build.gradle.kts", "go.mod", "Cargo.toml"];
 const PROJECT_MARKS = [...CONFIG_FILE_NAMES, ...OTHER_MANIFESTS, "setup.py", "conftest.py", ".venv", ".git"];
@@ -23,7 +23,7 @@ async function projectAround(file: string, { confinedTo }: Caller): Promise<Loca
 
 export async function assessNamed({ origin, run }: HeldRun, local?: LocalFiles): Promise<Evidence> {
   const files = local?.files ?? (origin.root === undefined ? new Map() : await listProjectFiles(origin.root));
-  return { ...origin, run, stale_reasons: describeChanges(await changedFiles(origin, files)) };
+  return { ...origin, run, stale_reasons: await staleReasons(origin, files) };
 }
 
 export function evidenceOfRun(run: Run): Promise<Evidence> {

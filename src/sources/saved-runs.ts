@@ -45,7 +45,16 @@ function currentUntil({ started_at, duration_ms = 0 }: Run, files: string[]): nu
 export function savedRun(run_id: string, read: Run, files: string[], local?: LocalFiles, named = false): HeldRun {
   const run = local ? withRunnableIds(read, local.files.keys()) : read;
   const source = SOURCE_NAMES[run.format] ?? run.format;
-  const origin: Origin = { run_id, source, files, root: local?.root, current_ms: currentUntil(run, files), named };
+  const stamps = files.map((file) => fileState(file)?.stamp ?? "");
+  const origin: Origin = {
+    run_id,
+    source,
+    files,
+    stamps,
+    root: local?.root,
+    current_ms: currentUntil(run, files),
+    named,
+  };
   hold({ origin, run });
   return { origin, run };
 }

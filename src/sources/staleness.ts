@@ -2,7 +2,7 @@
 import path from "node:path";
 import { plural } from "../model/text.ts";
 import type { Origin } from "./evidence.ts";
-import { isCodeOrConfig, type ProjectFiles } from "./project-files.ts";
+import { fileState, isCodeOrConfig, type ProjectFiles } from "./project-files.ts";
 import { someOf } from "./reports/wording.ts";
 import { changesSince } from "./snapshot.ts";
 import { isCode } from "./source-lines.ts";
@@ -19,8 +19,7 @@ function newerFiles({ current_ms = Infinity, named }: Origin, files: ProjectFile
   }).map(([file]) => file);
 }
 
-/** `reports` are left out: whether another report is newer is a question of its own. */
-export async function changedFiles(origin: Origin, files: ProjectFiles, reports: string[] = []): Promise<string[]> {
+async function changedFiles(origin: Origin, files: ProjectFiles, reports: string[]): Promise<string[]> {
   const { root, pytest, run_id } = origin;
   if (root === undefined) return [];
   const changed = pytest ? await changesSince(run_id, root, files) : newerFiles(origin, files);
@@ -28,9 +27,19 @@ export async function changedFiles(origin: Origin, files: ProjectFiles, reports:
   return changed.filter((file) => !own.has(path.resolve(root, file)));
 }
 
-export function describeChanges(changed: string[]): string[] {
+function describeChanges(changed: string[]): string[] {
   if (changed.length === 0) return [];
   const codeFirst = [...changed.filter(isCode), ...changed.filter((file) => !isCode(file))];
   const names = codeFirst.map((file) => /[\\/](?:site|dist)-packages$/.test(file) ? "the installed packages" : file);
   return [`${plural(changed.length, "file")} changed after this run started: ${someOf(names)}.`];
+}
+
+function describeRewrites({ files, stamps = [] }: Origin): string[] {
+  const rewritten = files.filter((file, index) => (fileState(file)?.stamp ?? stamps[index]) !== stamps[index]);
+  return rewritten.length > 0 ? [`Written again since: ${someOf(rewritten.map((file) => path.basename(file)))}.`] : [];
+}
+
+/** The project's other `reports` are left out: whether one of them is newer is a question of its own. */
+export async function staleReasons(origin: Origin, files: ProjectFiles, reports: string[] = []): Promise<string[]> {
+  return [...describeChanges(await changedFiles(origin, files, reports)), ...describeRewrites(origin)];
 }

@@ -10,7 +10,7 @@ import { pytestRunsOf, readKeptRun } from "./kept-runs.ts";
 import { fileState, listProjectFiles, type ProjectFiles } from "./project-files.ts";
 import type { HeldRun } from "./run-cache.ts";
 import { readProjectReport } from "./saved-runs.ts";
-import { changedFiles, describeChanges } from "./staleness.ts";
+import { staleReasons } from "./staleness.ts";
 
 /** Reports written this close together may be one run in two formats. */
 const SAME_RUN_MS = 5000;
@@ -89,7 +89,7 @@ async function newerEvidence({ origin, run }: HeldRun, survey: Survey, caller: C
 
 /** A run with every reason why it may be out of date. */
 export async function assess(held: HeldRun, survey: Survey, caller: Caller): Promise<Evidence> {
-  const changed = await changedFiles(held.origin, survey.files, survey.reports.map(({ file }) => file));
-  const stale_reasons = [...describeChanges(changed), ...await newerEvidence(held, survey, caller)];
+  const changes = await staleReasons(held.origin, survey.files, survey.reports.map(({ file }) => file));
+  const stale_reasons = [...changes, ...await newerEvidence(held, survey, caller)];
   return { ...held.origin, run: held.run, stale_reasons };
 }

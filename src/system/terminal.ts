@@ -48,6 +48,10 @@ export function styleFor(stream: { isTTY?: boolean }): Style {
 // deno-lint-ignore no-control-regex
 const CONTROL_CHARACTERS = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
 
+export function hasControls(text: string): boolean {
+  return text.search(CONTROL_CHARACTERS) >= 0;
+}
+
 /** Writes out control characters, so that a test's output cannot move the cursor, recolour or reorder text. */
 export function showControls(text: string): string {
   return text.replaceAll("\r\n", "\n").replace(CONTROL_CHARACTERS, (character) => {
