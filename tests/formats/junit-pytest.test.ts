@@ -17,6 +17,7 @@ const SHOP = {
   "docs/guide.txt": ">>> 1 + 1\n2\n",
   "shop/money.py": 'def cents():\n    """\n    >>> cents()\n    2\n    """\n    return 1\n',
   "tests/v1.2/TestLegacy.py": "class TestOld:\n    def test_total(self):\n        assert 1 == 2\n",
+  "tests/TestTill.py": "class TestDrawer:\n    def test_opens(self): pass\n",
   "tests/test_cart.py": dedent(`
     import logging, sys, unittest, pytest
 
@@ -67,6 +68,7 @@ for (
       "shop/money.py::money.cents": "failed",
       "tests/v1.2/TestLegacy.py::TestOld::test_total": "failed",
       "tests/test_cart.py::test_code[a.b::c[d]]": "passed",
+      "tests/TestTill.py::TestDrawer::test_opens": "passed",
       "tests/test_cart.py::test_total": "failed",
       "tests/test_cart.py::test_change": "error",
       "tests/test_cart.py::test_rounding": "skipped",

@@ -47,6 +47,7 @@ Deno.test("characters that XML forbids are tolerated in text", async () => {
     "<system-out>\x1b[1ma&#27;[0m\0&#x0; ]]> &nbsp;&constructor;<![CDATA[<b>]]></system-out>",
   );
   assert.equal(test.stdout, "a\0\0 ]]> &nbsp;&constructor;<b>");
+  assert.equal((await only('classname="List<T>"')).id, "List<T>.a");
 });
 
 Deno.test("faults that could hide a failure are refused with their line", async () => {
@@ -139,6 +140,14 @@ for (
 Deno.test("a Go test that failed through its subtest has that subtest's cause", async () => {
   const { failure } = testCalled(await read(recording("go/gotestsum.xml")), "example.com/shop/cart.TestTotal");
   assert.equal(failure?.message, "Total(3) = 28, want 3");
+});
+
+Deno.test("a panic in a Go package leaves the run incomplete", async () => {
+  const { complete, warnings } = await read(recording("go/gotestsum.xml"));
+  assert.deepEqual([complete, warnings[0]], [
+    false,
+    "A panic ended the tests of example.com/shop/crash, so some may not have run.",
+  ]);
 });
 
 Deno.test("a pass on retry is one passed test", async () => {

@@ -13,10 +13,12 @@ export interface XmlVisitor {
   close(): void;
 }
 
-/** saxes has no public way to accept `&#27;`, or to hand over a text node before its end. */
+/** saxes has no public way to accept `&#27;`, or to hand over a text node before its end. Its version is pinned. */
 interface ParserInternals {
   text: string;
   entity: string;
+  chunk: string;
+  prevI: number;
   parseEntity(reference: string): string;
 }
 
@@ -34,6 +36,10 @@ export async function walkXml(pieces: AsyncIterable<string>, visitor: XmlVisitor
 
   const broken = (cause: string, line = parser.line) => unreadable(`The XML is broken at line ${line}: ${cause}`);
   parser.fail = (message) => {
+    // saxes drops a `<` that stands unescaped in an attribute.
+    if (inStartTag && message === "disallowed character." && internals.chunk[internals.prevI] === "<") {
+      internals.text += "<";
+    }
     // A runner's closing words may follow the root element.
     if ((depth === 0 && !inStartTag) || HARMLESS.test(message)) return parser;
     throw broken(message);

@@ -139,9 +139,13 @@ const go: Dialect = {
     // The reason comes with the framing lines of `go test -v`.
     test.skip_reason &&= test.skip_reason.replace(/^(?:=== [A-Z]+ | *--- SKIP: ).*\n?/gm, "").trim();
   },
-  finishSuite(tests) {
+  finishSuite(tests, suite) {
     shareGoFailures(tests.filter(isFailing));
-    return { tests };
+    const panicked = tests.some(({ failure }) => failure?.error_type === "panic");
+    return {
+      tests,
+      stopped: panicked ? `A panic ended the tests of ${suite.name}, so some may not have run.` : undefined,
+    };
   },
 };
 

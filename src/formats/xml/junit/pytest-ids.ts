@@ -22,6 +22,7 @@ interface Sighting {
 const ABSOLUTE = /^(?:\/|[A-Za-z]:[\\/])/;
 const CLASS_LIKE = /^(?:_*\p{Lu}|describe_|\(\)$)/u;
 const OTHER_EXTENSION = /^(?:txt|rst|md|ya?ml|ipynb|feature|json)$/;
+const TEST_FILE = /^test_|_test$/;
 const DEEPEST = 200;
 
 function sight(dotted: string, path: string): Sighting | undefined {
@@ -39,8 +40,16 @@ function sight(dotted: string, path: string): Sighting | undefined {
   return { module: dotted.slice(0, start + stem.length), lead, file, above: segments.join("/") };
 }
 
-/** The file by convention: classes are capitalised, and a module that has cases of its own is no folder. */
-function guessModule(parts: string[], hasCases: Set<string>): { length: number; file: string } {
+/** The dotted names of folders that hold a module which is named like a test file. */
+function foldersAmong(names: Set<string>): Set<string> {
+  return new Set([...names].map((name) => {
+    const parts = name.split(".", DEEPEST);
+    return parts.slice(0, Math.max(0, parts.findIndex((part) => TEST_FILE.test(part)))).join(".");
+  }));
+}
+
+/** The file by convention: classes are capitalised, a module with cases is no folder, and a folder holds no class. */
+function guessModule(parts: string[], hasCases: Set<string>, folders: Set<string>): { length: number; file: string } {
   if (parts.length > 1 && OTHER_EXTENSION.test(parts.at(-1) ?? "")) {
     const named = parts.findLastIndex((part) => part.startsWith("test_"));
     const start = named < 0 || named < parts.length - 3 ? parts.length - 2 : named;
@@ -48,9 +57,10 @@ function guessModule(parts: string[], hasCases: Set<string>): { length: number; 
   }
   let length =
     parts.findIndex((part, index) =>
-        index < DEEPEST && /^test_|_test$/.test(part) && hasCases.has(parts.slice(0, index + 1).join("."))
+        index < DEEPEST && TEST_FILE.test(part) && hasCases.has(parts.slice(0, index + 1).join("."))
       ) + 1 || parts.length;
-  while (length > 1 && CLASS_LIKE.test(parts[length - 1] ?? "")) length--;
+  const isInFolder = () => length <= DEEPEST && folders.has(parts.slice(0, length - 1).join("."));
+  while (length > 1 && CLASS_LIKE.test(parts[length - 1] ?? "") && !isInFolder()) length--;
   return { length, file: `${parts.slice(0, length).join("/")}.py` };
 }
 
@@ -58,9 +68,12 @@ class Layout {
   root: string | undefined;
   readonly #sightings = new Map<string, Sighting>();
   readonly #scopes = new Map<string, string>();
+  readonly #folders: Set<string>;
   #prefix = "";
 
-  constructor(private readonly names: Set<string>) {}
+  constructor(private readonly names: Set<string>) {
+    this.#folders = foldersAmong(names);
+  }
 
   notePrefix(prefix: string): void {
     if (!prefix || this.#prefix) return;
@@ -106,7 +119,7 @@ class Layout {
         return within(seen.lead.slice(this.#prefix.length).replaceAll(".", "/") + seen.file, parts.slice(length));
       }
     }
-    const { length, file } = guessModule(parts, this.names);
+    const { length, file } = guessModule(parts, this.names, this.#folders);
     return within(file.slice(this.#prefix.length), parts.slice(length));
   }
 }

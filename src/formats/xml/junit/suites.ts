@@ -159,7 +159,7 @@ export class RunBuilder {
     }
     const warnings = this.#warnings.slice(0, MOST_WARNINGS);
     const more = this.#warnings.length - warnings.length;
-    if (more > 0) warnings.push(`${plural(more, "more suite")} had counters that disagree with the cases.`);
+    if (more > 0) warnings.push(`${plural(more, "more suite")} gave a warning.`);
     const [runner] = this.#runners.size === 1 ? this.#runners : [];
     return this.#collector.finish({ format: "junit", warnings, ...present({ runner }), ...this.#facts });
   }
