@@ -39,6 +39,8 @@ export interface Origin {
   current_ms?: number;
   /** The user named the reports, as against a project in which we chose them. */
   named?: boolean;
+  /** The id under which the ledger holds this run, if it was read from there. */
+  ledger_run?: string;
   pytest?: PytestFacts;
 }
 

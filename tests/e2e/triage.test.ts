@@ -167,3 +167,21 @@ Deno.test("parse_pytest_output gives each failure, and never an empty list for a
     assert.match(await server.error("parse_pytest_output", { raw_text }), /^UnrecognizedOutputFormatError/);
   }
 });
+
+Deno.test("with a ledger, each group is marked new or known, and a broken ledger hides no failure", async () => {
+  using folder = makeFolder({ "old.xml": junitOf([""]), "new.xml": junitOf(["", ""]) });
+  const options = { cwd: folder.root };
+  const labels = ["--id", "build-1", "--project", "shop", "--branch", "main", "--commit", "abc1234"];
+  assert.equal((await cli(["ledger", "import", "old.xml", ...labels], options)).code, 0);
+  const { result } = await cliJson(["triage", "new.xml"], options);
+  const marks = Object.fromEntries(
+    result.groups.map(({ tests, history }) => [tests[0], [history.status, history.since?.run]]),
+  );
+  assert.deepEqual(marks, { "test_x.py::test_0": ["known", "build-1"], "test_x.py::test_1": ["new", undefined] });
+  assert.equal((await cliJson(["triage", "ledger:build-1"], options)).result.groups[0].history?.status ?? "new", "new");
+
+  folder.write({ ".testimony/ledger.db": "not a database".repeat(20) });
+  const broken = await cliJson(["triage", "new.xml"], options);
+  assert.deepEqual([broken.code, broken.result.groups.length], [1, 2]);
+  assert.match(broken.result.warnings[0], /no history/);
+});

@@ -34,7 +34,10 @@ async function locate(input: EvidenceInput, order: Choice["order"], context: Con
     return await evidenceOfRun(await readReportText(raw_text, "raw_text"));
   }
   const stored = await storedRunOf(inputs, context);
-  if (stored) return { ...await evidenceOfRun(stored), source: "ledger" };
+  if (stored) {
+    const evidence = await evidenceOfRun(stored.run);
+    return { ...evidence, run_id: makeRunId(evidence.run_id, stored.id), source: "ledger", ledger_run: stored.id };
+  }
   const interpreter = input.interpreter && programPath(input.interpreter, context.cwd);
   return await evidenceAt(inputs, { order, refresh, interpreter, timeoutSeconds: input.timeout }, context);
 }

@@ -72,8 +72,11 @@ export const parsePytestOutput: Operation = defineOperation({
     const { run, run_id } = presentable(await evidenceOfRun(await readText(raw_text)), context);
     const failing = run.tests.filter(isFailing);
     // An empty list would be taken for a pass by a client that reads only `failures`.
-    if (failing.length === 0 && (run.counts.failed > 0 || !run.complete)) {
-      const state = run.complete ? `counts ${run.counts.failed} failing tests` : "is from a run that did not finish";
+    const hasClosingLine = run.duration_ms !== undefined;
+    if (failing.length === 0 && (run.counts.failed > 0 || !(run.complete || hasClosingLine))) {
+      const state = run.counts.failed > 0
+        ? `counts ${run.counts.failed} failing tests`
+        : "is from a run that did not finish";
       throw new ExpectedError(
         "UnrecognizedOutputFormatError",
         `raw_text ${state}, and names no failure. It is not a pass. Paste the whole output, or use run_tests.`,

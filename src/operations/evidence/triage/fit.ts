@@ -3,7 +3,7 @@ import { type FailureGroup, groupFailures } from "../../../analysis/groups.ts";
 import { ExpectedError } from "../../../model/errors.ts";
 import { verdictOf } from "../../../model/run.ts";
 import { keepEnds } from "../../../model/text.ts";
-import type { Evidence } from "../../../sources/evidence.ts";
+import { type Evidence, withWarnings } from "../../../sources/evidence.ts";
 import { PLAIN } from "../../../system/terminal.ts";
 import { provenanceOf } from "../provenance.ts";
 import { groupText, triageText } from "../views/triage.ts";
@@ -32,9 +32,10 @@ export interface Selection {
 export interface Trimmings {
   /** Where source lines are looked up when the evidence has no project. */
   cwd: string;
-  /** More fields for the answer, and for each group. */
-  fields?: Partial<Triage>;
-  annotate?(groups: FailureGroup[]): Promise<(group: FailureGroup) => Partial<TriageGroup>>;
+  /** More fields for the answer. */
+  fields: Partial<Triage>;
+  /** What the ledger knows of each of the groups that may be shown. */
+  history(groups: FailureGroup[]): Promise<{ marks: TriageGroup["history"][]; warnings: string[] }>;
 }
 
 /** The answer must fit as JSON and as text. */
@@ -129,13 +130,16 @@ function fitPage(evidence: GroupEvidence, offset: number, room: number, describe
 
 export async function fitTriage(evidence: Evidence, selection: Selection, trimmings: Trimmings): Promise<Triage> {
   const { max_chars, offset = 0 } = selection;
-  const frame = frameOf(evidence, max_chars, trimmings.fields);
-  const room = max_chars - frameSize(frame);
   const all = groupFailures(evidence.run);
   const chosen = selection.group ? findGroup(all, selection.group, evidence.run_id) : undefined;
   const candidates = chosen ? [chosen] : all.slice(offset, offset + PAGE);
-  const annotation = await trimmings.annotate?.(candidates);
-  const describe: Describe = (group, detail) => ({ ...describeGroup(group, detail), ...annotation?.(group.group) });
+  const { marks, warnings } = await trimmings.history(candidates);
+  const frame = frameOf(withWarnings(evidence, warnings), max_chars, trimmings.fields);
+  const room = max_chars - frameSize(frame);
+  const describe: Describe = (told, detail) => ({
+    ...describeGroup(told, detail),
+    history: marks[candidates.indexOf(told.group)],
+  });
   const roots = { recorded: evidence.run.root, local: evidence.root ?? trimmings.cwd };
 
   const details = [FAIR, FULL, ...max_chars > DEFAULT_CHARS ? [LAVISH] : []];

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { groupHistoryShape } from "../../../ledger/results.ts";
 import { EXIT } from "../../../model/errors.ts";
 import { VERDICTS } from "../../../model/run.ts";
 import { countsShape, nullableText } from "../../shapes.ts";
@@ -28,6 +29,7 @@ const groupShape = z.object({
   location: locationShape.nullable(),
   tests: z.array(z.string()),
   example: exampleShape.optional(),
+  history: groupHistoryShape.optional().describe("Only with a ledger"),
 });
 
 export const triageShape = z.object({

@@ -8,6 +8,18 @@ export function localsText(locals: Record<string, string> | undefined): string |
   return locals && Object.entries(locals).map(([name, value]) => `${name} = ${value}`).join("\n") || undefined;
 }
 
+function historyText(history: TriageGroup["history"]): string | undefined {
+  if (!history) return undefined;
+  const { status, since, or_earlier, new_tests, last_seen } = history;
+  const run = (seen: NonNullable<typeof since>): string =>
+    `run ${seen.run}${seen.commit ? ` (commit ${seen.commit.slice(0, 10)})` : ""}`;
+  return [
+    status + (since ? ` since ${run(since)}${or_earlier ? " or earlier" : ""}` : ""),
+    ...new_tests ? [`new in ${plural(new_tests, "test")}`] : [],
+    ...last_seen ? [`last seen in ${run(last_seen)}`] : [],
+  ].join(", ");
+}
+
 export function groupText(group: TriageGroup, style: Style, root?: string): string {
   const { count, error_type, message, location, tests, example } = group;
   const [headline = "", ...more] = (message ?? "").split("\n");
@@ -22,6 +34,7 @@ export function groupText(group: TriageGroup, style: Style, root?: string): stri
     ...labelled("locals", localsText(example?.locals), style),
     ...labelled("called from", example?.called_from?.join("\n"), style),
     ...(["traceback", "stdout", "stderr", "log"] as const).flatMap((field) => labelled(field, example?.[field], style)),
+    ...labelled("history", historyText(group.history), style),
     ...labelled(count === 1 ? "test" : "tests", [...tests, ...rest].join("\n"), style),
     style.dim(`group ${group.fingerprint}`),
   ];
