@@ -122,6 +122,20 @@ Deno.test("--strict, --exit-code and an empty head decide the exit code", async 
   }
 });
 
+Deno.test("a stored run can be the base", async () => {
+  using folder = makeFolder({
+    "base.xml": junit(passes("adds") + fails("totals", "TypeError", "not a number")),
+    "head.xml": junit(fails("adds", "KeyError", "no item") + fails("totals", "TypeError", "not a number")),
+  });
+  const options = { cwd: folder.root };
+  const stored = "ledger import base.xml --id one --project shop --branch main --commit abcdef1 --db runs.db";
+  assert.equal((await cli(stored.split(" "), options)).code, 0);
+  assert.deepEqual(
+    await cliJson(["diff", "ledger:one", "head.xml", "--db", "runs.db"], options),
+    await cliJson(["diff", "base.xml", "head.xml"], options),
+  );
+});
+
 Deno.test("the text lists 50 names, the JSON every finding, and a closed pipe exits 141", async () => {
   using folder = makeFolder({ "pair.json": manyRegressions(20_000) });
   const options = { cwd: folder.root };
