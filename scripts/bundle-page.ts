@@ -7,9 +7,17 @@ import { fail, ROOT } from "./shell.ts";
 
 const BUNDLE = path.join(ROOT, "src", "report", "page.bundle.js");
 
+// Names are kept: the short ones depend on the whole text of every imported file, so any edit would change them all.
 const script = execFileSync(
   path.join(ROOT, "node_modules", "bun", "bin", "bun.exe"),
-  ["build", "--target=browser", "--format=iife", "--minify", "src/report/browser/main.ts"],
+  [
+    "build",
+    "--target=browser",
+    "--format=iife",
+    "--minify-whitespace",
+    "--minify-syntax",
+    "src/report/browser/main.ts",
+  ],
   { cwd: ROOT, encoding: "utf8" },
 );
 if (/<\/script|<!--/i.test(script)) fail("The bundle holds text that would break the script element around it.");

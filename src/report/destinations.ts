@@ -21,11 +21,12 @@ export async function appendToSummary(file: string, markdown: string): Promise<v
 }
 
 /** Refuses to write over an input, or to write two reports to one file. */
-export async function refuseClashes(outputs: string[], inputs: string[], cwd: string): Promise<void> {
+export async function checkDestinations(outputs: string[], inputs: string[], cwd: string): Promise<void> {
   const identity = (file: string): Promise<string> =>
     realpath(path.resolve(cwd, file)).catch(() => path.resolve(cwd, file));
   const taken = new Set(await Promise.all(inputs.map(identity)));
   for (const output of outputs) {
+    if (output === "-") throw new ExpectedError("UsageError", "--html and --markdown take the name of a file, not -.");
     if (taken.has(await identity(output))) {
       throw new ExpectedError(
         "UsageError",

@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import plotScript from "uplot/dist/uPlot.iife.min.js" with { type: "text" };
 import plotStyles from "uplot/dist/uPlot.min.css" with { type: "text" };
 import { placeOf } from "../analysis/frames.ts";
-import { type Counts, verdictOf } from "../model/run.ts";
+import type { Counts } from "../model/run.ts";
 import { VERSION } from "../model/version.ts";
 import pageScript from "./page.bundle.js" with { type: "text" };
 import { dataBlocks } from "./page-blocks.ts";
@@ -14,7 +14,7 @@ import evidenceStyles from "./styles/evidence.css" with { type: "text" };
 import frameStyles from "./styles/frame.css" with { type: "text" };
 import historyStyles from "./styles/history.css" with { type: "text" };
 import partStyles from "./styles/parts.css" with { type: "text" };
-import { counted, gateLabel, headline, notesOf, number, VERDICT_LABELS, warningsOf } from "./wording.ts";
+import { counted, gateLabel, headline, leadLabel, notesOf, number, warningsOf } from "./wording.ts";
 
 const OWN_STYLES = [baseStyles, frameStyles, partStyles, evidenceStyles, historyStyles].join("");
 const OPEN_WARNINGS = 3;
@@ -74,7 +74,7 @@ function failuresWithoutScript({ groups }: Report): string {
 
 export function renderHtml(report: Report): string {
   const { run, groups, gate, history } = report;
-  const { word, sign, tone } = VERDICT_LABELS[verdictOf(run)];
+  const { word, sign, tone } = leadLabel(report);
   const scripts = history ? [plotScript, pageScript] : [pageScript];
   const styles = (history ? plotStyles : "") + OWN_STYLES;
   return `<!doctype html>

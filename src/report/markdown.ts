@@ -3,7 +3,7 @@ import { Buffer } from "node:buffer";
 import { placeOf } from "../analysis/frames.ts";
 import type { FailureGroup } from "../analysis/groups.ts";
 import { redact } from "../analysis/redact.ts";
-import { type Failure, verdictOf } from "../model/run.ts";
+import type { Failure } from "../model/run.ts";
 import { code, codeBlock, prose } from "./markdown-text.ts";
 import { type Changes, changesByKind, type Gate, type History, type Report } from "./report.ts";
 import { safeCause, safeText } from "./safe-text.ts";
@@ -114,6 +114,7 @@ function gateSections(gate: Gate): string[] {
   return [
     `### ${EMOJI[tone]} ${word}`,
     prose(gate.summary),
+    ...listSection("Warnings", gate.warnings ?? [], prose),
     ...section("Blocking", true),
     ...section("Reported without blocking", false),
   ];
@@ -145,7 +146,7 @@ function historySections({ flaky, slower }: History): string[] {
 
 export function renderMarkdown(report: Report): string {
   const { run, groups, gate, changes, history } = report;
-  const { word, tone } = words.VERDICT_LABELS[verdictOf(run)];
+  const { word, tone } = words.leadLabel(report);
   const retried = run.tests.filter(({ status, retries }) => status === "passed" && retries > 0);
   const opening = [
     `## ${EMOJI[tone]} ${word}: ${words.headline(run, groups.length)}`,

@@ -99,6 +99,8 @@ export interface GateDecision {
   /** One sentence. */
   reason: string;
   evidence: string[];
+  /** The entry that would excuse a flaky test for now. */
+  suggested_quarantine?: { test: string; reason: string; until: string };
 }
 
 export interface Gate {
@@ -107,6 +109,7 @@ export interface Gate {
   /** One sentence, which names the baseline. */
   summary: string;
   decisions: GateDecision[];
+  warnings?: string[];
 }
 
 export interface Step {

@@ -39,6 +39,12 @@ export function gateLabel({ exit_code }: Gate): Label {
   return { word: "Gate cannot tell", sign: "?", tone: "warn" };
 }
 
+/** What heads a report. A run that passes only because tests went missing must not be headed in green. */
+export function leadLabel({ run, gate }: Report): Label {
+  const verdict = verdictOf(run);
+  return verdict === "PASSED" && gate?.exit_code ? gateLabel(gate) : VERDICT_LABELS[verdict];
+}
+
 export function number(value: number): string {
   return String(value).replace(/\B(?=(\d{3})+$)/g, ",");
 }

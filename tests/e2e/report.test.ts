@@ -47,6 +47,15 @@ Deno.test("with no destination, report writes its page into the state folder", a
   assert.equal(killed.result.verdict, "INCOMPLETE");
 });
 
+Deno.test("report sets a file against the history in a ledger", async () => {
+  using folder = makeFolder({ "steady.xml": junit(PASSING), "slow.xml": junit(PASSING.replace("0.1", "9")) });
+  const run = (...args: string[]) => cli([...args, "--db", "history.db"], { cwd: folder.root });
+  for (const id of ["a", "b", "c", "d", "e"]) await run("ledger", "import", "steady.xml", "--id", id);
+  const { code, stderr } = await run("report", "slow.xml", "--base", "ledger:e", "--markdown", "r.md");
+  assert.equal(code, 0, stderr);
+  assert.match(folder.read("r.md"), /No test changed[^]*test_total`: 9 s against a median of 100 ms/);
+});
+
 Deno.test("a log that stops early is reported as incomplete, also outside GitHub", async () => {
   using folder = makeFolder({ "run.tap": "TAP version 13\n1..3\nok 1 - first\n" });
   const { code, stdout, stderr } = await cli(["report", "run.tap", "--github"], { cwd: folder.root });
@@ -69,6 +78,8 @@ Deno.test("report writes through a link, and refuses what would lose data", asyn
       [["a.xml", "--html", "folder"], /WriteError: Could not write/],
       [["a.xml", "--markdown", "-"], /name of a file/],
       [["a.xml", "--baseline-branch", "main"], /use --base/],
+      [["ledger:one", "--exit-code", "1"], /to ledger import/],
+      [["a.xml", "--db", "none.db"], /LedgerNotFoundError/],
       [["-", "--base", "-"], /not both/],
       [["missing.xml", "--html", "r"], /missing.xml/],
     ]

@@ -30,6 +30,11 @@ Deno.test("an incomplete or empty run gets no tick", () => {
   assert.match(renderMarkdown(reportOf([])), /^## ⚠️ No tests ran/);
 });
 
+Deno.test("a passing run that the gate blocks is headed by the gate", () => {
+  const gate = { exit_code: 1, summary: "A failing test was removed.", decisions: [] };
+  assert.match(renderMarkdown(reportOf([passing("a")], { gate })), /^## ❌ Gate blocked: 1 test passed/);
+});
+
 Deno.test("hostile words add no element to the summary", () => {
   for (const text of HOSTILE) {
     const harmless = text.replace(/[^\n]/g, "x");

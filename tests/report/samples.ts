@@ -53,13 +53,19 @@ export function reportSaying(text: string): Report {
   ];
   const report = reportOf(tests, { title: text, notes: [text], run: { warnings: [text] } });
   const base = makeRun({ format: "junit", tests: [passing(text), failing(`gone ${text}`)] });
+  const decision = { test: text, blocks: true, reason: text, evidence: [text] };
   const steps = [{ kind: "user", text }, { kind: "tool", text, args: text, result: text }];
   const assertions = [{ name: text, pass: false, reason: text, evidence: [text] }];
   return {
     ...report,
     excerpts: new Map([[text, [{ line: 3, text }]]]),
     changes: changesSince({ label: text, run: base }, report.run),
-    gate: { exit_code: 1, summary: text, decisions: [{ test: text, blocks: true, reason: text, evidence: [text] }] },
+    gate: {
+      exit_code: 1,
+      summary: text,
+      warnings: [text],
+      decisions: [{ ...decision, suggested_quarantine: { test: text, reason: text, until: "2030-01-01" } }],
+    },
     history: {
       scope: text,
       runs: pastRuns(3).map((run) => ({ ...run, id: text })),

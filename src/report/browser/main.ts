@@ -1,5 +1,4 @@
 // The page's script: it reads the data, draws the tabs and shows the view that the address names.
-import { messageOf } from "../../model/errors.ts";
 import { number } from "../wording.ts";
 import { listenToKeys, themeButton } from "./controls.ts";
 import { byId, type Child, h } from "./dom.ts";
@@ -82,5 +81,5 @@ function start(page: Page, main: HTMLElement, theme: HTMLElement): void {
 const main = byId("main");
 const theme = themeButton();
 loadPage().then((page) => start(page, main, theme)).catch((error: unknown) => {
-  main.prepend(h("p", "callout bad", `The page could not read its data: ${messageOf(error)}`));
+  main.prepend(h("p", "callout bad", `The page could not read its data. ${error}`));
 });

@@ -2,7 +2,7 @@ import type { GateDecision } from "../../report.ts";
 import { number } from "../../wording.ts";
 import { type Child, h } from "../dom.ts";
 import type { Page } from "../page.ts";
-import { badge, note, pagedList, panel } from "../parts.ts";
+import { badge, note, pagedList, panel, textBlock } from "../parts.ts";
 import { linkedRow, testName } from "../test-row.ts";
 
 function decisionRow(page: Page, { test, reason, evidence }: GateDecision): HTMLElement {
@@ -14,6 +14,17 @@ function decisionRow(page: Page, { test, reason, evidence }: GateDecision): HTML
     evidence.map((citation) => h("span", "cause", citation)),
   );
   return test === null ? h("div", "row", content) : linkedRow(page, test, content);
+}
+
+function suggestions(decisions: GateDecision[]): Child {
+  const entries = decisions.flatMap(({ suggested_quarantine }) => suggested_quarantine ?? []).map((entry) =>
+    `- test: ${JSON.stringify(entry.test)}\n  reason: ${JSON.stringify(entry.reason)}\n  until: ${entry.until}`
+  );
+  return entries.length > 0 && panel(
+    "Flaky before this run",
+    note("That alone excuses nothing. To excuse these for now, add to testimony-quarantine.yaml:"),
+    textBlock(entries.join("\n")),
+  );
 }
 
 export function gateView(page: Page): Child {
@@ -28,7 +39,9 @@ export function gateView(page: Page): Child {
     "div",
     "stack",
     page.gate.decisions.length === 0 && note("The gate found nothing to report."),
+    page.gate.warnings?.map((warning) => h("p", "callout warn", warning)),
     section("Blocking", true),
+    suggestions(page.gate.decisions),
     section("Reported without blocking", false),
   );
 }

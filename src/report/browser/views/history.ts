@@ -10,6 +10,7 @@ import { href } from "../route.ts";
 import { linkedRow, testName } from "../test-row.ts";
 
 const GLANCE_RUNS = 18;
+const DAY_MS = 86_400_000;
 
 function runName({ id, commit, complete }: PastRun): string {
   return id + (commit ? ` at ${commit.slice(0, 7)}` : "") + (complete ? "" : " (incomplete)");
@@ -40,6 +41,10 @@ export function outcomeStrip(runs: PastRun[], { outcomes }: FlakyTest): HTMLElem
 
 function runsPlot(heading: string, runs: PastRun[], format: (value: number) => string, series: Series[]): HTMLElement {
   const describe = (text: (run: PastRun) => string) => (index: number): string => runs[index] ? text(runs[index]) : "";
+  const span = Date.parse(runs.at(-1)?.at ?? "") - Date.parse(runs[0]?.at ?? "");
+  const tickFormat: Intl.DateTimeFormatOptions = span < DAY_MS
+    ? { timeStyle: "short" }
+    : { month: "short", day: "numeric" };
   return panel(
     heading,
     plotView({
@@ -47,7 +52,7 @@ function runsPlot(heading: string, runs: PastRun[], format: (value: number) => s
       height: 170,
       series,
       format,
-      tick: describe(({ at }) => new Date(at).toLocaleDateString(undefined, { month: "short", day: "numeric" })),
+      tick: describe(({ at }) => new Date(at).toLocaleString(undefined, tickFormat)),
       name: describe(runName),
     }),
   );
