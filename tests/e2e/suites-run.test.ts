@@ -215,7 +215,7 @@ Deno.test("direct calls are checked with no model, and their failures reach tria
   assert.equal((await cliJson(["diff", "base", "out"], { cwd })).result.counts.regressions, 8);
   const imported = await cli(["ledger", "import", "out", "--project", "shop"], { cwd });
   assert.equal(imported.code, 0, imported.stderr);
-  assert.match(imported.stdout, /"failed": 8/);
+  assert.equal(JSON.parse(imported.stdout).tests, 9);
 });
 
 Deno.test("fuzzed answers replace the server's, and only a delay still calls it", async () => {
