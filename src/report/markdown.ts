@@ -65,7 +65,9 @@ function evidenceBlocks({ expected, actual, message, traceback }: Failure): stri
   const blocks = [];
   if (expected !== null && actual !== null) blocks.push(diffBlock(expected, actual));
   else if (message?.trim().includes("\n")) blocks.push(codeBlock(safeText(message.trim(), QUOTE_CHARS)));
-  if (traceback?.trim()) blocks.push(folded("Traceback", codeBlock(safeText(traceback.trimEnd(), QUOTE_CHARS))));
+  if (traceback?.trim() && traceback.trim() !== message?.trim()) {
+    blocks.push(folded("Traceback", codeBlock(safeText(traceback.trimEnd(), QUOTE_CHARS))));
+  }
   return blocks;
 }
 

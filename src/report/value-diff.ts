@@ -12,8 +12,9 @@ export interface DiffRow {
 }
 
 const CONTEXT_LINES = 3;
-/** Values further apart than this are shown whole: the search for a diff is quadratic in it. */
-const BOUND = { maxEditLength: 400 };
+/** Values further apart than this get a rough diff: the search for a good one is quadratic in the distance. */
+const LINE_BOUND = { maxEditLength: 400 };
+const WORD_BOUND = { maxEditLength: 100 };
 
 function row(kind: DiffRow["kind"], text: string): DiffRow {
   return { kind, spans: [{ text, changed: false }] };
@@ -26,9 +27,9 @@ function linesOf(text: string): string[] {
 function replacedRows(expected: string[], actual: string[]): DiffRow[] {
   const left = expected.map((line) => row("expected", line));
   const right = actual.map((line) => row("actual", line));
-  if (expected.length === actual.length && expected.length <= BOUND.maxEditLength) {
+  if (expected.length === actual.length && expected.length <= LINE_BOUND.maxEditLength) {
     for (const [index, line] of expected.entries()) {
-      const words = diffWordsWithSpace(line, actual[index] ?? "", BOUND);
+      const words = diffWordsWithSpace(line, actual[index] ?? "", WORD_BOUND);
       if (!words) continue;
       const without = (side: "added" | "removed"): Span[] =>
         words.filter((word) => !word[side]).map((word) => ({ text: word.value, changed: word.added || word.removed }));
@@ -50,9 +51,24 @@ function sameRows(lines: string[], keepFirst: number, keepLast: number): DiffRow
   ];
 }
 
+/** Everything between the first difference and the last counts as replaced. */
+function roughRows(expected: string[], actual: string[]): DiffRow[] {
+  const shorter = Math.min(expected.length, actual.length);
+  let [head, tail] = [0, 0];
+  while (head < shorter && expected[head] === actual[head]) head++;
+  while (head + tail < shorter && expected.at(-1 - tail) === actual.at(-1 - tail)) tail++;
+  const middle = (lines: string[]): string[] => lines.slice(head, lines.length - tail);
+  return [
+    ...sameRows(expected.slice(0, head), 0, CONTEXT_LINES),
+    ...replacedRows(middle(expected), middle(actual)),
+    ...sameRows(expected.slice(expected.length - tail), CONTEXT_LINES, 0),
+  ];
+}
+
 export function diffValues(expected: string, actual: string): DiffRow[] {
-  const parts = expected === actual ? undefined : diffLines(`${expected}\n`, `${actual}\n`, BOUND);
-  if (!parts) return replacedRows(expected.split("\n"), actual.split("\n"));
+  if (expected === actual) return replacedRows(expected.split("\n"), actual.split("\n"));
+  const parts = diffLines(`${expected}\n`, `${actual}\n`, LINE_BOUND);
+  if (!parts) return roughRows(expected.split("\n"), actual.split("\n"));
   return parts.flatMap(({ value, added, removed }, index) => {
     const next = parts[index + 1];
     if (removed) return replacedRows(linesOf(value), next?.added ? linesOf(next.value) : []);

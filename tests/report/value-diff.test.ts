@@ -30,6 +30,16 @@ Deno.test("a long run of equal lines is folded and counted", () => {
   ]);
 });
 
+Deno.test("values too far apart for a diff still open at their first difference", () => {
+  const rows = written(`${"top\n".repeat(100)}${"gone\n".repeat(1000)}end`, `${"top\n".repeat(100)}end`);
+  assert.deepEqual([rows[0], rows[4], rows.at(-1), rows.length], [
+    "folded 97 equal lines",
+    "expected gone",
+    "same end",
+    1005,
+  ]);
+});
+
 Deno.test("both values can be read back from their diff", async () => {
   const value = fc.array(fc.string({ unit: fc.constantFrom("a", "b", " ", "\r"), maxLength: 4 }), { maxLength: 4 })
     .map((lines) => lines.join("\n"));

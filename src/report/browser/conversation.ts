@@ -47,8 +47,8 @@ function conversationView({ error, stop_reason, steps, assertions, metrics }: Co
     "div",
     "stack",
     error && textBlock(error),
-    assertions.length > 0 && h("div", {}, h("h3", {}, "Assertions"), pagedList(assertions, assertionView)),
-    steps.length > 0 && h("div", "transcript", h("h3", {}, "Transcript"), pagedList(steps, stepView)),
+    assertions.length > 0 && h("div", {}, h("p", "label", "Assertions"), pagedList(assertions, assertionView)),
+    steps.length > 0 && h("div", "transcript", h("p", "label", "Transcript"), pagedList(steps, stepView)),
     facts.length > 0 && note(facts.join(" · ")),
   );
 }

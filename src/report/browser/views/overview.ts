@@ -40,7 +40,7 @@ function groupView(page: Page, group: PageGroup, open: boolean): HTMLElement {
       h(
         "div",
         {},
-        tests.length > 1 && h("h3", {}, "Tests with this cause. The evidence above is from the first."),
+        tests.length > 1 && h("p", "label", "Tests with this cause. The evidence above is from the first."),
         pagedList(tests, (test) => testRow(page, test, false), 3),
       ),
     );
