@@ -16,7 +16,7 @@ const CHAIN_LINKS = [
 ];
 const WORKER_LINE = /^\s*\[gw\d+\] \S+ -- Python .*\n?/;
 const JUNIT_WRAPPER = /^failed on (setup|teardown) with "(.*)"$/s;
-const EXCEPTION = /^([\p{L}_][\p{L}\p{N}_.<>]{0,300})(?::(?: |$|(?=\n))|$|(?=\n))/u;
+const EXCEPTION = /^([\p{L}_][\p{L}\p{N}_.<>]{0,300})(?::(?: |$|(?=\n|\.\.\.$))|$|(?=\n))/u;
 const SIGNS_OF_PYTHON = [
   /^ {0,4}(?:\+ Exception Group )?Traceback \(most recent call last\):\r?$/m,
   /^[^\s:][^\n:]{0,1000}(?::\\[^\n:]{1,1000})?\.py:\d+:(?: |\r?$)/m,

@@ -22,13 +22,15 @@ export const pytestText: LineFormat = {
   },
 };
 
+export function sessionsOf(reader: BlockReader, channel: number): SessionRun[] {
+  return splitSessions(reader.finish()).flatMap((session) => {
+    const read = readSession(session);
+    return read ? { ...read, setting: `${channel} ${read.setting}` } : [];
+  });
+}
+
 function runOf(readers: BlockReader[]): Run {
-  const sessions = readers.flatMap((reader, channel) =>
-    splitSessions(reader.finish()).flatMap((session) => {
-      const read = readSession(session);
-      return read ? { ...read, setting: `${channel} ${read.setting}` } : [];
-    })
-  );
+  const sessions = readers.flatMap(sessionsOf);
   if (sessions.length === 0) {
     const advice = "Give the whole output, from `test session starts` to the line that counts the tests.";
     throw new ExpectedError("UnrecognizedOutputFormatError", `The text holds no output of pytest. ${advice}`);

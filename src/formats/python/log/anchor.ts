@@ -33,6 +33,6 @@ function findClosing(line: string): number {
   if (!/ in \d+\.\d+(?:s| seconds)/.test(line)) return -1;
   const [found] = line.matchAll(CLOSING);
   if (!found?.[2] || !parseClosing(found[2], true)) return -1;
-  // Other tools end a sentence with counts and a time, so after a prefix only the bars prove anything.
-  return found[1] || found.index === 0 || /(?:\d|Z|\||\])\s+$/.test(line.slice(0, found.index)) ? found.index : -1;
+  // Other tools end a sentence with counts and a time, so without bars no word may come before them.
+  return found[1] || /(?:^|\d[OEZ]?|[|\]>])\s*$/.test(line.slice(0, found.index)) ? found.index : -1;
 }

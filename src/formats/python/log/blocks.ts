@@ -23,7 +23,7 @@ export interface Block {
 }
 
 const KINDS: Record<string, BlockKind> = { "=": "banner", _: "heading", "―": "heading", "-": "section", "!": "stop" };
-const GLUED_START = /(?<=[^\s=])={3,400} test session starts =+$/;
+const GLUED_START = /(?<=[^\s=]|^\S{1,400}\.py(?:::\S{1,400})? )={3,400} test session starts =+$/;
 const PLATFORM = /^platform \S+ -- Python \d\S*, pytest-\d/;
 const MESSAGE_LINES = 200;
 const MOST_LINES = 5 * LIMITS.testsPerRun;
@@ -83,7 +83,9 @@ export class BlockReader implements Listener {
     const opened = openedBy(rule);
     if (opened) return this.#open(opened, detach(rule));
     // A run that was killed leaves its last line open, and the next one starts on it.
-    const glued = rule.endsWith("==") ? GLUED_START.exec(rule) : null;
+    const glued = rule.endsWith("==") && rule.length < 4000 && rule.includes(START_TITLE)
+      ? GLUED_START.exec(rule)
+      : null;
     if (glued) return [line.slice(0, glued.index), glued[0]].forEach((part) => this.push(part));
     if (this.#block.kind !== "start" && PLATFORM.test(line)) this.#open({ kind: "start", title: "" }, "");
     this.#addLine(line);

@@ -3,6 +3,8 @@
 import type { Output } from "../fold.ts";
 import { type Block, CAPTURED, isCaptured, isSugar, wholeText } from "./blocks.ts";
 import type { Closing } from "./closing.ts";
+import { imitatedBlocks } from "./imitation.ts";
+import type { Layout } from "./layout.ts";
 import { isReportBanner, showsTraceback } from "./sessions.ts";
 import type { Mention } from "./summary.ts";
 import { type Heading, parseHeading, titleOf } from "./titles.ts";
@@ -36,10 +38,15 @@ export function queuesBy<T>(items: T[], key: (item: T) => string): Map<string, T
   return Map.groupBy(items.toReversed(), key);
 }
 
-export function readEntries(report: Block[], mentions: Mention[], closing?: Closing): Entry[] {
+export function readEntries(layout: Layout, mentions: Mention[], closing?: Closing): Entry[] {
+  const { report } = layout;
   const waiting = queuesBy(mentions, ({ id, outcome }) => keyOf(titleOf(id), outcome === "error"));
   const candidates = candidatesIn(report, waiting);
   const remaining = queuesBy(candidates, ({ key }) => key);
+  // Of several tests with one title, it is the first whose headings a cut at the top has taken.
+  for (const [key, queue] of layout.started || layout.progress.began ? [] : waiting) {
+    queue.length = Math.min(queue.length, remaining.get(key)?.length ?? queue.length);
+  }
   const imitated = imitatedBlocks(report, closing !== undefined);
   const announced = closing ? closing.failed + closing.errors : Infinity;
   const hasVacancy = mentions.length < announced || [...waiting.keys()].some((key) => !remaining.has(key));
@@ -71,7 +78,7 @@ export function readEntries(report: Block[], mentions: Mention[], closing?: Clos
     return { ...heading, mention, ...readBody(report.slice(index, next ?? endOfEntries(report, index, imitated))) };
   });
   pairLeftovers(entries, mentions);
-  return entries;
+  return mentions.length < announced ? entries : entries.filter(({ mention }) => mention);
 }
 
 function candidatesIn(report: Block[], waiting: Map<string, Mention[]>): Candidate[] {
@@ -86,32 +93,6 @@ function candidatesIn(report: Block[], waiting: Map<string, Mention[]>): Candida
     const isError = sugared ? heading.phase === "collect" : heading.isError;
     return { index, block, heading, key: keyOf(heading.title, isError) };
   });
-}
-
-/** The blocks between a banner that pytest would not print twice and a closing line that is not the session's. */
-export function imitatedBlocks(report: Block[], closed: boolean): Set<number> {
-  const imitated = new Set<number>();
-  const banners = new Set<string>();
-  let repeatedAt: number | undefined;
-  let bannersFrom: number | undefined;
-  const mark = (from: number, to: number) => {
-    for (let index = from; index <= to; index++) imitated.add(index);
-  };
-  report.forEach((block, index) => {
-    if (block.kind === "closing") {
-      mark(repeatedAt ?? bannersFrom ?? index, index);
-      repeatedAt = bannersFrom = undefined;
-    } else if (block.kind === "heading" || isCaptured(block)) bannersFrom = undefined;
-    else if (isReportBanner(block)) {
-      bannersFrom ??= index;
-      const isRepeat = /^(?:ERRORS|FAILURES)$/.test(block.title) &&
-        (banners.has(block.title) || banners.has("FAILURES"));
-      if (isRepeat) repeatedAt ??= index;
-      banners.add(block.title);
-    }
-  });
-  if (!closed && repeatedAt !== undefined) mark(repeatedAt, report.length);
-  return imitated;
 }
 
 function widthOf(block?: Block): number {

@@ -6,10 +6,14 @@ import type { PhaseReport } from "../fold.ts";
 import { isSugar } from "./blocks.ts";
 import type { Closing } from "./closing.ts";
 import { type Entry, readBody, readEntries } from "./entries.ts";
+import { readHeader } from "./header.ts";
 import type { Layout } from "./layout.ts";
 import { readLineStyle } from "./line-style.ts";
 import type { Mention } from "./summary.ts";
 import { idFrom, SESSION_TITLE } from "./titles.ts";
+
+/** A conftest.py that cannot be loaded has no heading to lose, and neither has a failure under `--tb=line`. */
+const NO_CUT_ENTRY = / while loading conftest |^\S{1,1000}:\d+: (?:assert |[\w.]{1,200}: )/m;
 
 export interface FailureReport extends PhaseReport {
   /** The id is only the failure's title, which another test may share. */
@@ -18,7 +22,7 @@ export interface FailureReport extends PhaseReport {
 
 export function readFailures(layout: Layout, closing?: Closing): FailureReport[] {
   const mentions = failingMentions(layout);
-  const entries = readEntries(layout.report, mentions, closing);
+  const entries = readEntries(layout, mentions, closing);
   if (entries.every(({ isError }) => isError)) {
     for (const entry of readLineStyle(layout.report, mentions, closing !== undefined)) entries.push(entry);
   }
@@ -46,8 +50,10 @@ function failingMentions({ summary, progress }: Layout): Mention[] {
 
 function describe(text: string, mention?: Mention): Failure {
   const failure = describePythonFailure({ text, message: mention?.message });
-  // A class whose name was cut short is unknown, and what is left of its name is no message.
-  return /^[\w.]*\.\.\.$/.test(failure.message ?? "") && !failure.error_type ? { ...failure, message: null } : failure;
+  // What the summary left of a class's name is no message.
+  const isStub = failure.message === "..." ||
+    (!failure.error_type && /^[\w.]{0,200}\.\.\.$/.test(failure.message ?? ""));
+  return isStub ? { ...failure, message: null } : failure;
 }
 
 function withoutEntry(mention: Mention): FailureReport {
@@ -69,6 +75,7 @@ function reportOf(entry: Entry, id: string, mention?: Mention): FailureReport {
 /** Without a line that names it, a failure's file follows from the order of the progress, or from its traceback. */
 function unnamedReports(entries: Entry[], { progress, started, running }: Layout): FailureReport[] {
   const isInOrder = started && progress.measured && !running.some(isSugar);
+  const { root } = readHeader(running[0]);
   const places = { failed: 0, errors: 0 };
   return entries.flatMap((entry) => {
     const kind = entry.isError ? "errors" : "failed";
@@ -77,9 +84,15 @@ function unnamedReports(entries: Entry[], { progress, started, running }: Layout
     if (entry.mention) return [];
     const report = reportOf(entry, entry.title);
     if (entry.phase === "collect") return report;
-    const file = /:\d+$/.test(entry.title) ? undefined : lettered ?? definingFile(entry, report.failure);
+    const file = /:\d+$|^\[/.test(entry.title)
+      ? undefined
+      : lettered ?? fromRoot(definingFile(entry, report.failure), root);
     return file ? { ...report, id: idFrom(file, entry.title, entry.isDoctest) } : { ...report, untitled: true };
   });
+}
+
+function fromRoot(file: string | undefined, root: string | undefined): string | undefined {
+  return root && file?.startsWith(root) && /[\\/]/.test(file.charAt(root.length)) ? file.slice(root.length + 1) : file;
 }
 
 function definingFile({ title, isDoctest }: Entry, failure?: Failure): string | undefined {
@@ -94,7 +107,7 @@ function definingFile({ title, isDoctest }: Entry, failure?: Failure): string | 
 /** A log that was cut at the top may start in the middle of a failure. */
 function addCutEntry(entries: Entry[], mentions: Mention[], { running, report }: Layout): void {
   const [first] = running;
-  if (!first || !/^E {3}/m.test(first.text)) return;
+  if (!first || !/^E {3}/m.test(first.text) || NO_CUT_ENTRY.test(first.text)) return;
   const headed = report.findIndex((block) => block.kind === "heading" || block.kind === "banner");
   const body = readBody([...running, ...report.slice(0, headed < 0 ? undefined : headed)]);
   const { error_type, frames } = describePythonFailure({ text: body.text });

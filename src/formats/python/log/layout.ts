@@ -1,7 +1,8 @@
 // The parts of one session: its progress, its report of failures, and its summary.
 import { type Block, isCaptured, isSugar } from "./blocks.ts";
+import { imitatedBlocks } from "./imitation.ts";
 import type { Progress } from "./progress.ts";
-import { isReportBanner, progressOf, type Session } from "./sessions.ts";
+import { isReportBanner, progressOf, type Session, showsTraceback } from "./sessions.ts";
 import { type Mention, readSummary } from "./summary.ts";
 import { parseHeading } from "./titles.ts";
 
@@ -14,13 +15,16 @@ export interface Layout {
   summary: Mention[];
 }
 
+/** Other tools underline their headings too, as tox does its summary. */
+const TEST_TITLE = /test|^ERROR |[._[]/i;
 const SUMMARY_TITLE = "short test summary info";
 
 export function layOut({ blocks, closing }: Session): Layout {
   const [first] = blocks;
   const started = first?.kind === "start";
   const opensReport = (block: Block) =>
-    isReportBanner(block) || isCaptured(block) || (block.kind === "heading" && (!started || isSugar(block)));
+    isReportBanner(block) || isCaptured(block) ||
+    (block.kind === "heading" && (isSugar(block) || (!started && TEST_TITLE.test(block.title))));
   const startAfter = (index: number) => {
     const found = blocks.findIndex((block, at) => at > index && opensReport(block));
     return found < 0 ? blocks.length : found;
@@ -39,15 +43,22 @@ export function layOut({ blocks, closing }: Session): Layout {
     }
   }
   // pytest-instafail prints each failure as it happens, with no banner before it.
-  const firstHeading = progress.measured ? blocks.findIndex((block) => block.kind === "heading") : -1;
+  const isEntry = (block: Block) => block.kind === "heading" && showsTraceback(block);
+  const firstHeading = started && progress.measured ? blocks.findIndex(isEntry) : -1;
   if (firstHeading >= 0) reportStart = Math.min(reportStart, firstHeading);
   const [running, report] = [blocks.slice(0, reportStart), blocks.slice(reportStart)];
   const mayBeTail = !started && !progress.began && !report.some((block) => block.kind === "heading");
-  return { started, running, report, progress, summary: summaryOf(report, mayBeTail ? running : []) };
+  return {
+    started,
+    running,
+    report,
+    progress,
+    summary: summaryOf(report, mayBeTail ? running : [], closing !== undefined),
+  };
 }
 
 /** `tail` is the text of a log that may have been cut below the summary's banner. */
-function summaryOf(report: Block[], tail: Block[]): Mention[] {
+function summaryOf(report: Block[], tail: Block[], closed: boolean): Mention[] {
   const headings = report.filter((block) => block.kind === "heading");
   const titles = new Set(headings.map((block) => parseHeading(block.title, () => true).title));
   const start = report.findLastIndex((block) => block.kind === "banner" && block.title === SUMMARY_TITLE);
@@ -57,6 +68,7 @@ function summaryOf(report: Block[], tail: Block[]): Mention[] {
   // A message of several lines may hold rules, or a whole run, but an imitated summary has a closing line or
   // captured output after it.
   const rest = report.slice(start).filter((block) => block.kind !== "quoted");
-  const isImitation = rest.some((block) => block.kind === "closing" || isCaptured(block));
+  const isImitation = imitatedBlocks(report, closed).has(start) ||
+    rest.some((block) => block.kind === "closing" || isCaptured(block));
   return isImitation ? [] : readSummary(rest.flatMap((block) => block.statusLines), titles);
 }

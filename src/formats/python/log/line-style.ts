@@ -3,7 +3,8 @@
 import { parseNodeId } from "../../../model/node-id.ts";
 import { parseLocation } from "../traceback/pytest.ts";
 import { type Block, CAPTURED, wholeText } from "./blocks.ts";
-import { endOfEntries, type Entry, imitatedBlocks } from "./entries.ts";
+import { endOfEntries, type Entry } from "./entries.ts";
+import { imitatedBlocks } from "./imitation.ts";
 import type { Mention } from "./summary.ts";
 
 interface Item extends Entry {

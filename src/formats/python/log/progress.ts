@@ -20,7 +20,7 @@ export interface Progress {
 
 const MEASURE = /\[ *(\d{1,3})%\]$|\[ *(\d{1,9}) ?\/ ?(\d{1,9}) ?\]$/;
 const TIME_TAKEN = / {2}(?:\d+\.\d+(?:us|ms|s)|\d+m \d+s|\d+h \d+m)$/;
-const LETTERS = /^(?:(\S.{0,400}?\.[a-z]\w{0,8}) )?([.FEsxXRu,y-]*)$/;
+const LETTERS = /^(?:([^\s:][^:]{0,400}?\.[a-z]\w{0,8}) )?([.FEsxXRu,y-]*)$/;
 const NODE_ID = /^[^\s:][^:]{0,400}\.\w{1,9}::\S/;
 const WORD = "(PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS|RERUN)";
 const RESULT = new RegExp(`(?:^| )${WORD}(?: \\((.{0,1000})\\))?$`);
@@ -66,6 +66,7 @@ class ProgressReader {
   };
   #file: string | undefined;
   #announced: string | undefined;
+  #isVerbose = false;
 
   read(line: string): void {
     const [measure, percent, done, total] = MEASURE.exec(line.slice(-30)) ?? TIME_TAKEN.exec(line.slice(-30)) ?? [];
@@ -107,6 +108,7 @@ class ProgressReader {
 
   #announce(id: string): void {
     this.#announced = id;
+    this.#isVerbose ||= !this.progress.began;
     this.progress.began = true;
     this.progress.running.add(id);
   }
@@ -126,9 +128,13 @@ class ProgressReader {
 
   #readLetters(text: string, measured: boolean): boolean {
     const [match, file, letters = ""] = LETTERS.exec(text) ?? LETTERS.exec(`${text} `) ?? [];
-    if (match === undefined) return false;
+    if (match === undefined || (!letters && file && !file.endsWith(".py"))) return false;
+    // Where pytest prints no measure of its own, or no letters, these are from a quiet run that a test started.
+    const isUnmeasured = this.#file !== undefined && !this.progress.measured;
+    if (!file && measured && (isUnmeasured || this.#isVerbose)) return false;
     this.#file = file ?? this.#file;
-    this.progress.began ||= /[.FEsxX]/.test(letters);
+    // A lone `E` is also an empty line of an exception's message.
+    this.progress.began ||= /[.FEsxX]/.test(letters) && (measured || text !== "E");
     // Without a measure or a test file, a few dots may be anybody's.
     if (!measured && !file?.endsWith(".py") && !/\.[FE]|[FE]\./.test(letters)) return true;
     for (const letter of letters) {

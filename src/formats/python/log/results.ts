@@ -1,8 +1,9 @@
 // One result for each test that a session names.
 import type { TestResult } from "../../../model/run.ts";
 import { Folder, type PhaseReport } from "../fold.ts";
-import { endOfEntries, imitatedBlocks, queuesBy, readBody } from "./entries.ts";
+import { endOfEntries, queuesBy, readBody } from "./entries.ts";
 import type { FailureReport } from "./failures.ts";
+import { imitatedBlocks } from "./imitation.ts";
 import type { Layout } from "./layout.ts";
 import { titleOf } from "./titles.ts";
 

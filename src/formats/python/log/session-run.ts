@@ -15,6 +15,7 @@ export const PYTEST_TEXT = "pytest-text";
 export interface SessionRun extends LoggedRun {
   /** Neither the start of the session nor any of its progress is in the log. */
   excerpt: boolean;
+  started: boolean;
   closing?: Closing;
 }
 
@@ -57,10 +58,16 @@ export function readSession(session: Session): SessionRun | undefined {
     ...(stopped && { stopped_early: true }),
     tests,
   });
-  return { run, setting: header.setting, excerpt: !started && !progress.began && notices.length === 0, closing };
+  return {
+    run,
+    setting: header.setting,
+    excerpt: !started && !progress.began && notices.length === 0,
+    started,
+    closing,
+  };
 }
 
-/** Other tools underline their headings too, as tox does its summary. */
+/** With no session around it, a heading alone could be anybody's. */
 function isTestFailure({ untitled, failure }: FailureReport): boolean {
   return !untitled ||
     Boolean(failure?.error_type && (failure.frames.length > 0 || /^E {3}/m.test(failure.traceback ?? "")));

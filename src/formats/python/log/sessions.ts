@@ -24,7 +24,9 @@ interface Extent {
 
 const REPORT_BANNER =
   /^(?:ERRORS|X?FAILURES|X?PASSES|warnings summary(?: \(final\))?|(?:short|rerun) test summary info|slowest .*durations|tests coverage)$/;
+/** These keep the search linear. */
 const MOST_DOUBTS = 100;
+const MOST_QUOTED_RUNS = 10;
 
 export function isReportBanner({ kind, title }: Block): boolean {
   return kind === "banner" && REPORT_BANNER.test(title);
@@ -80,6 +82,7 @@ class ExtentFinder {
     const nested: Extent["nested"] = [];
     let progress: Progress | undefined;
     let fallback: Extent | undefined;
+    let exact: Extent | undefined;
     let captured = false;
     let doubts = 0;
     let index = start + 1;
@@ -92,16 +95,16 @@ class ExtentFinder {
         if (last === index) doubts++;
         nested.push([index, index = last]);
       } else if (block.closing && progress && !(started && block.closing.quiet)) {
-        const agrees = agreesWith(block.closing, progress, header);
         const extent = { end: index, closing: block.closing, continued: this.#continuesAfter(index), nested };
-        const mayBePrinted = captured || (started && !isExact(block.closing, progress) && !isSugar(first));
-        const isCertain = !mayBePrinted || (started && isExact(block.closing, progress));
-        if (agrees ? isCertain || !extent.continued : !started && !captured) return extent;
+        const agrees = agreesWith(block.closing, progress, header);
+        if (isExact(block.closing, progress)) exact = extent;
+        const isCertain = started ? exact === extent || (!captured && isSugar(first)) : !captured;
+        if (agrees ? isCertain || !extent.continued : !started && !captured) return exact ?? extent;
         if (agrees) fallback = extent;
         if (fallback || !started) doubts++;
       } else if (!progress) running.push(block);
     }
-    return fallback ?? { end: index, continued: false, nested };
+    return exact ?? fallback ?? { end: index, continued: false, nested };
   }
 
   /** Where a session that a test printed ends, or undefined if this one is no quotation but the next run. */
@@ -116,12 +119,18 @@ class ExtentFinder {
     return progress && isExact(closing, progress) && inner.selected !== header.selected ? start : undefined;
   }
 
+  /** Whether a report goes on after `end`, once any whole runs that follow are passed over. */
   #continuesAfter(end: number): boolean {
-    for (let index = end + 1, block; (block = this.blocks[index]); index++) {
-      if (block.kind === "start") return this.#extents.get(index)?.continued ?? false;
-      if (block.closing || isCaptured(block) || isReportBanner(block)) return true;
-      if (block.kind === "heading" && showsTraceback(block)) return true;
-      if (block.statusLines.some(isBareProgress)) return false;
+    let inQuietRun = false;
+    let quietRuns = 0;
+    for (let index = end + 1, block; (block = this.blocks[index]) && quietRuns < MOST_QUOTED_RUNS; index++) {
+      if (block.kind === "start") return !inQuietRun && (this.#extents.get(index)?.continued ?? false);
+      if (inQuietRun) {
+        inQuietRun = !block.closing?.quiet;
+        if (!inQuietRun) quietRuns++;
+      } else if (block.closing || isCaptured(block) || isReportBanner(block)) return true;
+      else if (block.kind === "heading" && showsTraceback(block)) return true;
+      else inQuietRun = block.statusLines.some(isBareProgress);
     }
     return false;
   }

@@ -23,6 +23,7 @@ const SUMMARY_LINE = /^(?:(?:PASSED|X?PASS|FAILED|SKIPPED|XFAIL|RERUN) \S|ERROR(
 const OLD_SUBTEST = /^([[(].{0,1000}?[\])]) (SUB[A-Z]{4,7}) /;
 const SUBTEST = /^(SUB[A-Z]{4,7})([[(].{0,1000}?[\])])? (?=[^\s:]{1,400}::)/;
 const SEPARATOR = " - ";
+const AFTER_ID = /^(?: ?$| - (?:assert |\[XPASS|[\w.]{1,200}(?::|$)))/;
 
 export function isSummaryLine(line: string): boolean {
   return SUMMARY_LINE.test(line) || OLD_SUBTEST.test(line);
@@ -80,6 +81,8 @@ function endOfId(text: string, titles: ReadonlySet<string>): number {
   const ends: number[] = [];
   for (const { index } of text.matchAll(/\](?= - | ?$)/g)) if (index > pathEnd && ends.push(index + 1) > 20) break;
   const balances = (id: string) => id.split("[").length === id.split("]").length;
+  const likely = ends.filter((end) => AFTER_ID.test(text.slice(end)));
   return ends.find((end) => titles.has(titleOf(text.slice(0, end)))) ??
+    likely.find((end) => balances(text.slice(0, end))) ?? likely[0] ??
     ends.find((end) => balances(text.slice(0, end))) ?? ends[0] ?? text.length;
 }

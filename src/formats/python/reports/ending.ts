@@ -16,6 +16,8 @@ export function withEnding(run: Run, status: number | null, unfinished: string[]
     return { ...warned(warning, run.complete), stopped_early: true };
   }
   if (status in CAUSES) return warned(`pytest ${CAUSES[status]}${during} (exit status ${status}).`, false);
+  // `pytest.exit` chooses the status itself.
+  if (during) return warned(`The session ended${during}.`, false);
   return status === EXIT.ok || status === EXIT.noTests ? run : withExitCode(run, status);
 }
 

@@ -33,11 +33,10 @@ function readJsonReport(report: JsonObject): Run {
   const count = (key: string) => asNumber(summary[key]) ?? 0;
   const counts = countsOf(tests, count, folder.unfinished().length);
   const [created, seconds, root] = [asNumber(report.created), asNumber(report.duration), asString(report.root)];
-  const notRun = counts.failed > 0 && count("total") > 0
-    ? count("collected") - count("deselected") - count("total")
-    : 0;
+  const notRun = count("total") > 0 ? count("collected") - count("deselected") - count("total") : 0;
   const run = makeRun({
     format: NAME,
+    complete: notRun <= 0 || counts.failed > 0,
     warnings: [
       ...(counts.total > tests.length ? [`The report counts ${counts.total} tests, and names ${tests.length}.`] : []),
       ...(notRun > 0 ? [`pytest did not run every test: it stopped with ${notRun} left.`] : []),
@@ -47,7 +46,7 @@ function readJsonReport(report: JsonObject): Run {
     ...(root && { root }),
     ...(created !== null && { started_at: instantOf(created) }),
     ...(seconds !== null && { duration_ms: milliseconds(seconds) }),
-    ...(notRun > 0 && { stopped_early: true }),
+    ...(notRun > 0 && counts.failed > 0 && { stopped_early: true }),
     tests,
   });
   return withEnding(run, asNumber(report.exitcode) ?? 0, folder.unfinished());

@@ -29,7 +29,7 @@ const INVISIBLE = /\x1b_bk;t=\d{1,20}\x07|\ufeff/g;
 const ANNOTATION = /^##\[(?:error|warning)\]/;
 const GITLAB_STREAM = /\d\d[OE][ +]$/;
 const CHANGING =
-  /(\d{4}[-/]\d\d[-/]\d\d|\d{1,4}(?::\d\d){1,2}(?:[.,]\d+)?|(?<![^\s[+])\d+(?:\.\d+)?(?=m?s?[\s\]:|])|\d{5,}|(?<=\S) +(?=\S)|^ +(?=\d))/;
+  /(\d{4}[-/]\d\d[-/]\d\d|\d{1,4}(?::\d\d){1,2}(?:[.,]\d+)?|(?<![^\s[+])\d+(?:\.\d+)?(?=m?s?(?:[\s\]:|]|$))|\d{5,}|(?<=\S) +(?=\S)|^ +(?=\d))/;
 
 export function visible(line: string): string {
   return stripAnsi(line.includes("\x1b_") || line.includes("\ufeff") ? line.replace(INVISIBLE, "") : line);

@@ -1,0 +1,132 @@
+// Logs that no single run writes: excerpts, several runs, and several jobs at once.
+import assert from "node:assert/strict";
+import { isFailing, verdictOf } from "../../../src/model/run.ts";
+import { dedent } from "../../support/folder.ts";
+import { read, recording } from "./recordings.ts";
+
+const failingIds = (run) => run.tests.filter(isFailing).map(({ id }) => id);
+const session = (python: string, ...lines: string[]) =>
+  ["=== test session starts ===", `platform linux -- Python ${python}, pytest-8.4.2, pluggy-1.6.0`, ...lines, ""].join(
+    "\n",
+  );
+const FAILED = session("3.12.1", "collected 1 item", "t.py::test_a FAILED [100%]", "=== 1 failed in 0.10s ===");
+const passed = (python = "3.12.1", line = "t.py::test_a PASSED [100%]") =>
+  session(python, "collected 1 item", line, "=== 1 passed in 0.10s ===");
+
+Deno.test("a pasted excerpt gives its failure, and is not complete", async () => {
+  const traceback = dedent(`
+    ____ test_fine ____
+
+        def test_fine():
+    >       assert fine(3) == 75
+    E       AssertionError: assert 60 == 75
+
+    tests/test_fines.py:11: AssertionError`);
+  const excerpts = [
+    `== FAILURES ==\n${traceback}== 1 failed, 41 passed in 0.42s ==`,
+    traceback,
+    traceback.replace(/.*\n/, ""),
+  ];
+  for (const excerpt of excerpts) {
+    const run = await read(excerpt);
+    const [{ id, failure }] = run.tests;
+    assert.deepEqual([id, failure.message, failure.actual], [
+      "tests/test_fines.py::test_fine",
+      "assert 60 == 75",
+      "60",
+    ]);
+    assert.equal(run.complete, false);
+  }
+});
+
+Deno.test("a closing line alone is not a pass", async () => {
+  assert.equal(verdictOf(await read("=== 12 passed in 0.42s ===")), "INCOMPLETE");
+  assert.equal(verdictOf(await read("3 failed, 9 passed in 61.02s (0:01:01)")), "FAILED");
+});
+
+Deno.test("a failure is answered only by a named pass in the same environment", async () => {
+  const retried = await read(FAILED + passed());
+  assert.deepEqual([verdictOf(retried), retried.tests[0].retries], ["PASSED", 1]);
+  for (
+    const later of [passed("3.13.0"), passed("3.12.1", "t.py . [100%]"), passed("3.12.1", "t.py::test_b PASSED [100%]")]
+  ) {
+    assert.deepEqual(failingIds(await read(FAILED + later)), ["t.py::test_a"]);
+  }
+  assert.equal(verdictOf(await read(passed() + FAILED)), "FAILED");
+});
+
+Deno.test("runs that follow each other all count", async () => {
+  const files = [
+    "passing-q.log",
+    "main-8-q-short.log",
+    "passing.log",
+    "uncollected.log",
+    "nested-q.log",
+    "passing-q.log",
+  ];
+  const run = await read(files.map(recording).join(""));
+  assert.deepEqual([run.complete, run.counts.failed], [true, 25]);
+  assert.match(run.warnings[0], /6 runs/);
+});
+
+Deno.test("a killed run is not hidden by a passing one", async () => {
+  const [killed, green] = [recording("unfinished-exit.log"), recording("passing.log")];
+  for (
+    const text of [
+      killed + green,
+      green + killed,
+      `${green}.... [ 40%]\n..`,
+      green + recording("unfinished-option.log"),
+    ]
+  ) {
+    assert.equal(verdictOf(await read(text)), "INCOMPLETE");
+  }
+});
+
+Deno.test("a non-zero exit straight after a passing run is not green", async () => {
+  for (const line of ["##[error]Process completed with exit code 139.", "Segmentation fault (core dumped)"]) {
+    assert.equal(verdictOf(await read(`${passed()}${line}\n`)), "INCOMPLETE");
+  }
+});
+
+Deno.test("a summary that the CI script repeats is no second run", async () => {
+  const log = recording("main-7.log");
+  assert.deepEqual(await read(log + log.slice(log.lastIndexOf("\n=", log.lastIndexOf("short test")))), await read(log));
+});
+
+Deno.test("the interleaved lines of two containers are read apart", async () => {
+  const [first, second] = ["stopped.log", "nested.log"].map((file) => recording(file).split("\n"));
+  const lines = second.flatMap((line, index) => [`api-1 | ${first[index] ?? ""}`, "db-1  | ready", `api-2 | ${line}`]);
+  const run = await read(lines.join("\n"));
+  assert.deepEqual([run.complete, run.counts.failed, run.tests[0].failure.actual], [true, 3, "60"]);
+});
+
+Deno.test("GitLab's continuation lines are joined", async () => {
+  const lines = passed().trim().split("\n").flatMap((line) =>
+    line.split(/(?=PASSED)/).map((part, index) => `01O${index ? "+" : " "}${part}`)
+  );
+  assert.deepEqual(
+    await read(lines.map((line) => `2026-03-09T14:02:11.000001Z ${line}`).join("\n")),
+    await read(passed()),
+  );
+});
+
+Deno.test("a log with both pytest and unittest is green only if both are", async () => {
+  const ok = `..\n${"-".repeat(70)}\nRan 2 tests in 0.001s\n\nOK\n`;
+  assert.equal(verdictOf(await read(ok)), "PASSED");
+  assert.equal(verdictOf(await read(ok + passed())), "PASSED");
+  assert.equal(verdictOf(await read(ok + FAILED)), "FAILED");
+  assert.notEqual(verdictOf(await read(passed() + recording("unittest-3.13.log"))), "PASSED");
+});
+
+Deno.test("Django's run is incomplete if fewer tests ran than it found", async () => {
+  const ok = `..\n${"-".repeat(70)}\nRan 2 tests in 0.001s\n\nOK\n`;
+  assert.equal(verdictOf(await read(`Found 5 test(s).\n${ok}`)), "INCOMPLETE");
+  assert.equal(verdictOf(await read(`${ok}Found 2 test(s).\n`)), "PASSED");
+});
+
+Deno.test("a report log may end in a torn line, but not have one in the middle", async () => {
+  const lines = recording("retried.jsonl").split("\n");
+  assert.equal((await read(lines.join("\n").slice(0, -20))).complete, false);
+  await assert.rejects(read(lines.with(3, lines[3].slice(0, 20)).join("\n")), /Line 4 /);
+});
