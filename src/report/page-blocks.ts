@@ -37,8 +37,10 @@ function evidenceOf({ id, failure, stdout, stderr, log }: TestResult, report: Re
 function evidenceByTest(report: Report): Map<TestResult, PageTest["evidence"]> {
   const { run: { tests }, groups } = report;
   const kept = new Map<TestResult, PageTest["evidence"]>();
+  const examples = new Set(groups.map((group) => group.tests[0].id));
+  const failing = tests.filter(isFailing);
   let room = EVIDENCE_CHARS;
-  for (const test of [groups.map((group) => group.tests[0]), tests.filter(isFailing), tests].flat()) {
+  for (const test of [failing.filter(({ id }) => examples.has(id)), failing, tests].flat()) {
     const evidence = kept.has(test) ? undefined : evidenceOf(test, report);
     if (!evidence) continue;
     if (room > 0) room -= JSON.stringify(evidence).length;
@@ -60,8 +62,8 @@ function causeOf({ failure, skip_reason, expected_failure }: TestResult): string
 }
 
 function summaryOf({ run, groups, changes, history, gate }: Report): PageSummary {
-  const positions = new Map<TestResult, number>();
-  for (const [index, test] of run.tests.entries()) if (isFailing(test)) positions.set(test, index);
+  const positions = new Map<string, number>();
+  for (const [index, test] of run.tests.entries()) if (isFailing(test)) positions.set(test.id, index);
   return redactDeep({
     counts: run.counts,
     groups: groups.map((group) => ({
@@ -69,7 +71,7 @@ function summaryOf({ run, groups, changes, history, gate }: Report): PageSummary
       error_type: group.error_type,
       cause: safeCause(group),
       place: group.location && placeOf(group.location),
-      tests: group.tests.flatMap((test) => positions.get(test) ?? []),
+      tests: group.tests.flatMap(({ id }) => positions.get(id) ?? []),
     })),
     changes,
     history,

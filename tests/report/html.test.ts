@@ -25,6 +25,11 @@ Deno.test("no part of the page holds a secret, or the start of one that a cut wo
   }
 });
 
+Deno.test("a group finds its tests by id, also where the run holds copies of them", () => {
+  const report = reportOf([passing("a"), failing("b")]);
+  assert.match(renderHtml({ ...report, run: structuredClone(report.run) }), /"groups":\[\{[^}]*"tests":\[1\]/);
+});
+
 Deno.test("when evidence runs out of room, failures keep theirs and the others say so", () => {
   const stdout = "x".repeat(EVIDENCE_CHARS / 2);
   const html = renderHtml(reportOf([passing("a", { stdout }), failing("b", { message: "kept" }, { stdout })]));
