@@ -100,6 +100,9 @@ browserTest("the report page", {
       assert.equal(await page.locator("img, h1, body script:not([data-block])").count(), 3, view);
     }
     assert.deepEqual(await page.texts(".transcript .prose, blockquote"), [shown, shown]);
+    await page.getByText("Metrics").click();
+    await page.locator("dd", { hasText: "0.0031" }).waitFor();
+    assert.deepEqual(await page.texts(".call code"), [shown, shown]);
     assert.equal(await page.evaluate(() => globalThis.broken), undefined);
     assert.ok((await page.title()).includes(HOSTILE[2]));
   },

@@ -54,7 +54,7 @@ export function reportSaying(text: string): Report {
   const report = reportOf(tests, { title: text, notes: [text], run: { warnings: [text] } });
   const base = makeRun({ format: "junit", tests: [passing(text), failing(`gone ${text}`)] });
   const decision = { test: text, blocks: true, reason: text, evidence: [text] };
-  const steps = [{ kind: "user", text }, { kind: "tool", text, args: text, result: text }];
+  const steps = [{ kind: "user", text }, { kind: "tool", text, args: text, result: text, failed: true }];
   const assertions = [{ name: text, pass: false, reason: text, evidence: [text] }];
   return {
     ...report,
@@ -72,7 +72,14 @@ export function reportSaying(text: string): Report {
       flaky: [{ test: text, outcomes: ["passed", null, "failed"] }],
       slower: [{ test: text, duration_ms: 90, median_ms: 10, samples_ms: [9, 10, 11] }],
     },
-    conversations: new Map([[text, [{ label: text, passed: false, error: text, steps, assertions, metrics: {} }]]]),
+    conversations: new Map([[text, [{
+      label: text,
+      passed: false,
+      error: text,
+      steps,
+      assertions,
+      metrics: { cost_usd: 0.0031 },
+    }]]]),
   };
 }
 

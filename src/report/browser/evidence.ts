@@ -92,7 +92,7 @@ export function evidenceView({ evidence }: PageTest, heading?: string): HTMLElem
     "stack",
     fullMessage && (alone || !compared) && messageView(fullMessage),
     failure && [valuesView(failure), (alone || !saysOnlyPlace) && framesView(failure.frames, evidence?.excerpt)],
-    conversations && conversationsView(conversations),
+    conversations && conversationsView(conversations, alone),
     h(
       "div",
       "folds",

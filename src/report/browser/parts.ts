@@ -29,6 +29,13 @@ export function note(...content: Child[]): HTMLElement {
   return h("p", "note", content);
 }
 
+export type Fact = [name: string, value: Child];
+
+/** Facts without a value are left out. */
+export function factList(facts: Fact[]): HTMLElement {
+  return h("dl", "facts", facts.map(([name, value]) => value && h("div", {}, h("dt", {}, name), h("dd", {}, value))));
+}
+
 /** Long text scrolls, so it must be reachable by keyboard. */
 export function textBlock(text: string): HTMLElement {
   return h("pre", { tabindex: text.length > 400 || text.split("\n").length > 12 ? "0" : undefined }, text);

@@ -3,7 +3,7 @@ import { counted, duration, transition } from "../../wording.ts";
 import { button, type Child, h } from "../dom.ts";
 import { evidenceView } from "../evidence.ts";
 import type { Page } from "../page.ts";
-import { note, OUTCOME_LABELS, panel, sign } from "../parts.ts";
+import { type Fact, factList, note, OUTCOME_LABELS, panel, sign } from "../parts.ts";
 import { href, type Parameters } from "../route.ts";
 import { badgesOf, outcomeOf, testName } from "../test-row.ts";
 import { outcomeStrip } from "./history.ts";
@@ -17,7 +17,7 @@ function copyButton(label: string, text: string): Child {
   return isSecureContext && element;
 }
 
-function factsOf(page: Page, test: PageTest): [string, Child][] {
+function factsOf(page: Page, test: PageTest): Fact[] {
   const group = page.groupOf.get(test);
   const change = page.changeOf.get(test.id);
   const flaky = page.flakinessOf.get(test.id);
@@ -50,7 +50,6 @@ export function testView(page: Page, { id = "" }: Parameters): HTMLElement {
       note(`This run has no test called ${id}. `, h("a", { href: href("tests") }, "All tests")),
     );
   }
-  const facts = factsOf(page, test).filter(([, value]) => value);
   return h(
     "article",
     "panel stack",
@@ -65,7 +64,7 @@ export function testView(page: Page, { id = "" }: Parameters): HTMLElement {
       ),
       h("div", {}, copyButton("Copy id", id), copyButton("Copy link", location.href)),
     ),
-    h("dl", "facts", facts.map(([name, value]) => h("div", {}, h("dt", {}, name), h("dd", {}, value)))),
+    factList(factsOf(page, test)),
     evidenceView(test),
   );
 }
