@@ -1,8 +1,10 @@
 import { randomUUID } from "node:crypto";
 import type { Stats } from "node:fs";
-import { mkdir, mkdtemp, readdir, readFile, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
+import { chmod, mkdir, mkdtemp, readdir, readFile, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import path from "node:path";
+import process from "node:process";
+import { setTimeout as sleep } from "node:timers/promises";
 import { codeOf, ExpectedError, messageOf } from "../model/errors.ts";
 
 export function statOrNull(file: string): Promise<Stats | null> {
@@ -27,13 +29,34 @@ export async function readTextOrNull(file: string): Promise<string | null> {
   }
 }
 
+const IN_USE = ["EPERM", "EACCES", "EBUSY"];
+const IN_USE_WAITS_MS = [10, 20, 50, 100, 200, 500, 1000];
+
+/** Windows refuses to replace a file while a reader or a virus scanner has it open, which is seldom for long. */
+export async function outwaitLocks(act: () => Promise<void>, platform: string = process.platform): Promise<void> {
+  for (const waitMs of platform === "win32" ? IN_USE_WAITS_MS : []) {
+    try {
+      return await act();
+    } catch (error) {
+      if (!IN_USE.includes(codeOf(error) ?? "")) throw error;
+      await sleep(waitMs);
+    }
+  }
+  await act();
+}
+
 /** Writes a file and its folders so that a reader, or a crash, never meets half of it. */
-export async function writeAtomically(file: string, content: string | Uint8Array | Iterable<string>): Promise<void> {
+export async function writeAtomically(
+  file: string,
+  content: string | Uint8Array | Iterable<string>,
+  mode?: number,
+): Promise<void> {
   const draft = `${file}.${randomUUID()}.tmp`;
   try {
     await mkdir(path.dirname(file), { recursive: true });
-    await writeFile(draft, content);
-    await rename(draft, file);
+    await writeFile(draft, content, { mode });
+    if (mode !== undefined) await chmod(draft, mode);
+    await outwaitLocks(() => rename(draft, file));
   } catch (error) {
     await rm(draft, { force: true }).catch(() => {});
     const reason = messageOf(error).replaceAll(draft, file);
@@ -46,7 +69,10 @@ export async function withTemporaryFolder<T>(use: (folder: string) => Promise<T>
   try {
     return await use(folder);
   } finally {
-    await rm(folder, { recursive: true, force: true, maxRetries: 3 });
+    // On Windows a process that outlived the work can hold a file, which is no reason to lose the result.
+    await outwaitLocks(() => rm(folder, { recursive: true, force: true, maxRetries: 3 })).catch((error: unknown) => {
+      if (process.platform !== "win32") throw error;
+    });
   }
 }
 

@@ -16,6 +16,8 @@ function rowFromProc(pid: string): ProcessRow[] {
 
 /** Every process with its parent. Linux is read through /proc, since slim containers have no `ps`. */
 export function processTable(): ProcessRow[] {
+  // There taskkill walks the tree itself.
+  if (process.platform === "win32") return [];
   try {
     if (process.platform === "linux") {
       return readdirSync("/proc").filter((name) => /^\d+$/.test(name)).flatMap(rowFromProc);

@@ -4,8 +4,9 @@ import process from "node:process";
 import { StringDecoder } from "node:string_decoder";
 import { ExpectedError } from "../model/errors.ts";
 import { descendantsOf, processTable } from "./process-table.ts";
+import { definedVariables, type Environment, findProgram, windowsCommandLine, windowsProgram } from "./programs.ts";
 
-export type Environment = Record<string, string | undefined>;
+export type { Environment };
 
 export interface SpawnOptions {
   cwd: string;
@@ -50,7 +51,10 @@ export function killTree(child: ChildProcess): void {
   if (child.pid === undefined || !running.delete(child)) return;
   const alive = child.exitCode === null && child.signalCode === null;
   if (process.platform === "win32") {
-    if (alive) spawnSync("taskkill", ["/pid", String(child.pid), "/T", "/F"], { stdio: "ignore", windowsHide: true });
+    if (!alive) return;
+    const args = ["/pid", String(child.pid), "/T", "/F"];
+    const { status } = spawnSync(windowsProgram("taskkill.exe", process.env), args, { windowsHide: true });
+    if (status !== 0) kill(child.pid);
     return;
   }
   // A descendant that started its own session has left the process group, but is still found through its parent.
@@ -76,15 +80,22 @@ function tether(child: ChildProcess): void {
   });
 }
 
+/** Left to itself, Windows would miss a batch file on PATH, and prefer a program in the project's own folder. */
+function spawnOnWindows(
+  command: string,
+  args: string[],
+  { cwd, env }: { cwd: string; env: Environment },
+): ChildProcess {
+  const line = windowsCommandLine({ file: findProgram(command, cwd, env) ?? command, args }, process.env);
+  return spawn(line.file, line.args, { cwd, env, windowsHide: true, windowsVerbatimArguments: line.verbatim });
+}
+
 /** Starts a process in a group of its own, with all three streams piped. When it exits, so does the rest of its group. */
 export function spawnTree(command: string, args: string[], { cwd, env, tethered }: SpawnOptions): ChildProcess {
-  const defined = Object.entries(env ?? process.env).filter(([, value]) => value !== undefined);
-  const child = spawn(command, args, {
-    cwd,
-    env: Object.fromEntries(defined),
-    detached: process.platform !== "win32",
-    windowsHide: true,
-  });
+  const options = { cwd, env: definedVariables(env ?? process.env, process.platform) };
+  const child = process.platform === "win32"
+    ? spawnOnWindows(command, args, options)
+    : spawn(command, args, { ...options, detached: true });
   running.add(child);
   if (tethered) tether(child);
   child.once("exit", () => killTree(child));
