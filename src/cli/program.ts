@@ -3,6 +3,7 @@ import { VERSION } from "../model/version.ts";
 import { TOOLSETS } from "../operations/catalogue.ts";
 import type { Toolset } from "../operations/toolset.ts";
 import { addCommand, examplesHelp } from "./command.ts";
+import { addCompletionsCommand } from "./completions.ts";
 import { declareSettings } from "./flags.ts";
 import { addServeCommand } from "./serve-command.ts";
 
@@ -36,6 +37,7 @@ export function buildProgram(invocation: Invocation): Command {
     .exitOverride();
   for (const toolset of TOOLSETS) addToolset(program, toolset, invocation);
   addServeCommand(program, invocation);
+  addCompletionsCommand(program);
   const examples = ["testimony triage", "testimony show test_total", "testimony diff base.xml head.xml"];
   return program.addHelpText("after", `${examplesHelp(examples)}\n${EXIT_CODES_HELP}`);
 }

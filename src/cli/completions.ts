@@ -1,0 +1,27 @@
+import { Argument, type Command } from "commander";
+import { examplesHelp } from "./command.ts";
+import { print } from "./output.ts";
+
+const SCRIPTS = {
+  bash: () => import("./completions/bash.ts"),
+  zsh: () => import("./completions/zsh.ts"),
+  fish: () => import("./completions/fish.ts"),
+};
+
+const EXAMPLES = [
+  `echo 'eval "$(testimony completions bash)"' >> ~/.bashrc`,
+  'testimony completions zsh > "${fpath[1]}/_testimony"',
+  "testimony completions fish > ~/.config/fish/completions/testimony.fish",
+];
+
+export function addCompletionsCommand(program: Command): void {
+  program.command("completions")
+    .description("Print a shell's completion script")
+    .addArgument(new Argument("<shell>", "The shell").choices(Object.keys(SCRIPTS)))
+    .addHelpText("after", examplesHelp(EXAMPLES))
+    .action(async (shell: keyof typeof SCRIPTS) => {
+      const { outlineOf } = await import("./outline.ts");
+      const { completionScript } = await SCRIPTS[shell]();
+      await print(completionScript(outlineOf(program)));
+    });
+}
