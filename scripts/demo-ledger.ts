@@ -37,7 +37,9 @@ for (const [index, commit] of COMMITS.entries()) {
 }
 
 const client = new Client({ name: "ledger-demo", version: "0" });
-await client.connect(new StdioClientTransport({ command, args: [...prefix, "serve", ...db], cwd: ROOT }));
+await client.connect(
+  new StdioClientTransport({ command, args: [...prefix, "serve", ...db], cwd: ROOT, stderr: "ignore" }),
+);
 const answers: Record<string, unknown> = {};
 
 async function call<T>(name: string, args: Record<string, unknown>, shape: z.ZodType<T>): Promise<T> {

@@ -60,7 +60,7 @@ async function generate(folder: string, small: string, large: string): Promise<n
     const run = samples[number % DISTINCT_REPORTS] ?? fail("No sample.");
     const digest = digestOf(run);
     const given = { id: `r${number}`, at: new Date(Date.UTC(2020, 0, 1, number)).toISOString() };
-    const labels = labelsOf(given, { project: "shop", branch: "main", commit: `c${number}`, dirty: false }, { digest });
+    const labels = labelsOf(given, { project: "shop", branch: "main", commit: `c${number}`, dirty: false }, digest);
     await writeLedger({ db: large, cwd: folder }, (sql) => storeRun(sql, labels, { run, reports: 1, digest }));
     passed += run.counts.passed;
     if (number === FEWER_RUNS) copyFileSync(large, small);
@@ -117,7 +117,12 @@ async function measureQueries(
   async function serve(db: string, newest: number): Promise<{ client: Client; call(name: string): Promise<void> }> {
     const client = new Client({ name: "bench", version: "0" });
     await client.connect(
-      new StdioClientTransport({ command, args: [...args, "ledger", "serve", "--db", db], cwd: ROOT }),
+      new StdioClientTransport({
+        command,
+        args: [...args, "ledger", "serve", "--db", db],
+        cwd: ROOT,
+        stderr: "ignore",
+      }),
     );
     async function call(name: string): Promise<void> {
       const answer = await client.callTool({ name, arguments: questions(newest)[name] });

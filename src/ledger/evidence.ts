@@ -3,8 +3,8 @@ import { FINGERPRINT_RULE, fingerprintOf } from "../analysis/fingerprint.ts";
 import { isFailing, makeTest, type TestResult } from "../model/run.ts";
 import type { Observation } from "./observations.ts";
 import { batches, keyList, type Sql } from "./storage/engine.ts";
-import { parseStored } from "./storage/schema.ts";
-import { damaged, type KnownTest, loadTests } from "./tests.ts";
+import { damaged, parseStored } from "./storage/schema.ts";
+import { type KnownTest, loadTests } from "./tests.ts";
 
 export type Origin = Pick<TestResult, "report" | "suite" | "file">;
 

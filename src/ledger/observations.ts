@@ -2,9 +2,9 @@
 // writes a few rows rather than one a test, and a question about many runs holds one range in memory at a time.
 import type { Sighting, Timeline } from "../analysis/history.ts";
 import { isFailing, type Status } from "../model/run.ts";
-import { type Part, partsOf, type StoredRun } from "./runs.ts";
+import { type Part, partsOf, type RunTotals, type StoredRun } from "./runs.ts";
 import { insert, keyList, type Sql } from "./storage/engine.ts";
-import { parseStored } from "./storage/schema.ts";
+import { damaged, parseStored } from "./storage/schema.ts";
 
 export interface Observation extends Sighting {
   test: number;
@@ -136,10 +136,14 @@ export async function timelinesOf(
   return all;
 }
 
-export async function observationsOf(sql: Sql, run: Pick<StoredRun, "key">): Promise<Observation[]> {
+export async function observationsOf(
+  sql: Sql,
+  run: Pick<StoredRun, "key"> & Partial<RunTotals>,
+): Promise<Observation[]> {
   const observations: Observation[] = [];
   for await (const timelines of timelineBlocks(sql, [run])) {
     for (const [observation] of timelines.values()) if (observation) observations.push(observation);
   }
+  if (run.unnamed === 0 && observations.length < (run.counts?.total ?? 0)) throw damaged("some results of a run");
   return observations;
 }

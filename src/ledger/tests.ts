@@ -5,6 +5,7 @@ import { ExpectedError } from "../model/errors.ts";
 import { type Observation, timelinesOf } from "./observations.ts";
 import type { StoredRun } from "./runs.ts";
 import { batches, keyList, type Sql } from "./storage/engine.ts";
+import { damaged } from "./storage/schema.ts";
 
 export interface KnownTest {
   test: number;
@@ -16,10 +17,6 @@ export interface KnownTest {
   /** Where the test was first seen. It is part of the id once the test is `qualified`. */
   module: string;
   qualified: number;
-}
-
-export function damaged(what: string): ExpectedError {
-  return new ExpectedError("LedgerError", `The ledger is corrupt: it has lost ${what}. Restore it from a backup.`);
 }
 
 export function bareIdOf(test: Pick<KnownTest, "id" | "module" | "qualified">): string {
@@ -55,7 +52,10 @@ function byHash(sql: Sql, project: string, hash: string): Promise<KnownTest[]> {
 /** Best match first: the id, then the id without its module or the name, then the end of the id. */
 async function* matchesOf(sql: Sql, project: string, given: string): AsyncGenerator<KnownTest[]> {
   if (/^[0-9a-f]{24}$/.test(given)) yield await byHash(sql, project, given);
-  const tests = await testsOfProject(sql, project);
+  const tests = await sql.query<KnownTest>(
+    `SELECT * FROM tests WHERE project = ? AND (name = ? OR substr(id, length(id) + 1 - ${[...given].length}) = ?)`,
+    [project, given, given],
+  );
   yield tests.filter(({ id }) => id === given);
   yield tests.filter((test) => test.name === given || bareIdOf(test) === given);
   yield tests.filter(({ id }) => id.endsWith(given) && /[:./ >#]/.test(id.charAt(id.length - given.length - 1)));

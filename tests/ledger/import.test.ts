@@ -116,6 +116,10 @@ ledgerTest("odd names survive, and repeats stay apart", async ({ addFiles, ask }
   });
   await assert.rejects(ask("test", { runId: "r3", testId: "nothing" }), { name: "TestNotFoundError" });
   assert.equal((await ask("find", { query: "same" })).total_tests, 2);
+  const suite = (repeats: number) =>
+    `<testsuite>${'<testcase name="twin"><failure/></testcase>'.repeat(repeats)}</testsuite>`;
+  for (const id of ["r4", "r5"]) await addFiles(id, { "a/1.xml": suite(2), "a/2.xml": suite(1), "b/1.xml": suite(1) });
+  assert.deepEqual((await ask("compare", { baseId: "r4", headId: "r5" })).counts, { persistent_failure: 4 });
 });
 
 ledgerTest(

@@ -96,7 +96,18 @@ export class Identities {
       if (test === undefined) this.#modulesOf(id);
       else await this.#qualify(test, id, elsewhere);
     }
-    const keys = named.map((name) => this.find(name) ?? this.#add(name));
+    const taken = new Set<number>();
+    const keys = named.map((name) => {
+      let key = this.find(name);
+      // Ids that differ in the run can meet here, as `Foo #2` and `api:Foo #2` do when both are in the module api.
+      for (let repeat = 2; key !== undefined && taken.has(key); repeat++) {
+        key = this.find({ ...name, id: `${name.id} (${repeat})` });
+        if (key === undefined) name.id += ` (${repeat})`;
+      }
+      key ??= this.#add(name);
+      taken.add(key);
+      return key;
+    });
     await insert(this.sql, "tests", this.#added.splice(0));
     return keys;
   }

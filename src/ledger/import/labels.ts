@@ -17,6 +17,14 @@ export interface Labels extends Scope {
 
 export type GivenLabels = Partial<Record<"id" | "project" | "branch" | "commit" | "at" | "variant" | "shard", string>>;
 
+/** What is known of a run that we started ourselves. */
+export interface Provenance {
+  id?: string;
+  at?: string;
+  /** The code has changed since, so the run is not of the current commit. */
+  stale?: boolean;
+}
+
 const RUN_ID = /^[A-Za-z0-9][\w./+-]{0,127}$/;
 const MAX_LABEL_BYTES = 512;
 const MAX_SHARDS = 1000;
@@ -56,13 +64,14 @@ function checked(name: string, value: string): string {
 }
 
 /** Outside CI nothing names a run, so its id comes from what it is: the same reports give the same id. */
-function defaultId(here: Surroundings, labels: Omit<Labels, "id">, digest: string): string {
+function defaultId(here: Surroundings, labels: Omit<Labels, "id">, digest: string, source: Provenance): string {
   const { project, branch, commit, shard } = labels;
   const fromCi = shard ? here.ci?.pipeline : here.ci?.job;
   if (fromCi) {
     const id = fromCi.replace(/[^\w./+-]+/g, "-");
     return id.length <= 128 ? id : `${id.slice(0, 100)}-${shortHash(id)}`;
   }
+  if (source.id && !shard) return source.id;
   if (shard && commit === null) throw usage("Give every shard of a run the same --id.");
   const hash = shortHash(
     JSON.stringify([project, branch, commit, shard ? shard.total : digest, labels.atIsGiven && !shard && labels.at]),
@@ -71,7 +80,7 @@ function defaultId(here: Surroundings, labels: Omit<Labels, "id">, digest: strin
 }
 
 /** A report's time defaults to now, since its own timestamp can be that of a cached task from long ago. */
-export function labelsOf(given: GivenLabels, here: Surroundings, source: { digest: string; at?: string }): Labels {
+export function labelsOf(given: GivenLabels, here: Surroundings, digest: string, source: Provenance = {}): Labels {
   if (given.id !== undefined && !RUN_ID.test(given.id)) {
     throw usage("--id must have 1 to 128 letters, digits or ._/+- and start with a letter or digit.");
   }
@@ -81,13 +90,13 @@ export function labelsOf(given: GivenLabels, here: Surroundings, source: { diges
     branch: checked("branch", given.branch ?? here.branch),
     variant: given.variant === undefined ? "" : checked("variant", given.variant),
     commit: commit === null ? null : checked("commit", commit),
-    dirty: given.commit === undefined && here.dirty,
-    at: instantOf(given.at ?? canonicalInstant(source.at ?? "") ?? new Date().toISOString(), "--at"),
+    dirty: here.dirty || source.stale === true,
+    at: instantOf(given.at ?? source.at ?? new Date().toISOString(), "--at"),
     atIsGiven: given.at !== undefined,
     target_branch: here.ci?.target ?? null,
     shard: given.shard === undefined ? undefined : shardOf(given.shard),
   };
-  return { ...labels, id: given.id ?? defaultId(here, labels, source.digest) };
+  return { ...labels, id: given.id ?? defaultId(here, labels, digest, source) };
 }
 
 export function fullIdOf({ id, variant }: Labels): string {

@@ -17,9 +17,9 @@ export function digestOf({ tests, complete, counts, started_at }: Run): string {
     let text = "";
     for (const test of batch) {
       text += `\0${test.id}\0${test.status} ${test.duration_ms} ${test.retries}`;
-      if (mayHaveEvidence(test)) {
-        text += JSON.stringify([test.failure?.message, test.failure?.traceback, test.stdout, test.stderr]);
-      }
+      if (!mayHaveEvidence(test)) continue;
+      const { error_type, message, traceback } = test.failure ?? {};
+      text += JSON.stringify([error_type, message, traceback, test.stdout, test.stderr]);
     }
     hash.update(text);
   }

@@ -9,7 +9,8 @@ import { blocksOf } from "../observations.ts";
 import type { Evidence } from "../results.ts";
 import { findRun, partsOf, type StoredRun } from "../runs.ts";
 import type { Sql } from "../storage/engine.ts";
-import { damaged, resolveTest } from "../tests.ts";
+import { damaged } from "../storage/schema.ts";
+import { resolveTest } from "../tests.ts";
 
 type Attempts = NonNullable<Evidence["test"]["earlier_attempts"]>;
 

@@ -93,11 +93,15 @@ export async function ensureSchema(sql: Sql, engine: Engine, access: Access, mig
   await sql.query(`UPDATE ${VERSION_TABLE} SET version = ?`, [migrations.length]);
 }
 
+export function damaged(what: string): ExpectedError {
+  return new ExpectedError("LedgerError", `The ledger is corrupt: it has lost ${what}. Restore it from a backup.`);
+}
+
 /** SQLite has no checksums, so damage inside a row shows only here. */
 export function parseStored<T>(json: string): T {
   try {
     return JSON.parse(json);
   } catch {
-    throw new ExpectedError("LedgerError", "The ledger is corrupt: a stored row is damaged. Restore it from a backup.");
+    throw damaged("the content of a row");
   }
 }

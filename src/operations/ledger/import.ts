@@ -1,5 +1,6 @@
 import path from "node:path";
 import { z } from "zod";
+import type { Provenance } from "../../ledger/import/labels.ts";
 import { type Imported, importedShape } from "../../ledger/results.ts";
 import { ExpectedError } from "../../model/errors.ts";
 import { type Run, withExitCode } from "../../model/run.ts";
@@ -31,20 +32,29 @@ type Input = z.output<typeof input>;
 const carriedShape = z.object({ runs: z.array(importedShape), inserted: z.boolean() });
 type Carried = z.infer<typeof carriedShape>;
 
-interface Source {
+interface Source extends Provenance {
   run: Run;
   reports: number;
-  /** When the run happened, where that is surely known. */
-  at?: string;
 }
 
 async function lastRun({ cwd }: Context): Promise<Source> {
-  const last = await (await import("../../sources/kept-runs.ts")).lastLocalRun(cwd);
-  if (last) return { run: last.run, reports: 1, at: last.run.started_at };
-  throw new ExpectedError(
-    "NoEvidenceError",
-    `There is no local run in ${cwd}. Name a report, or run "testimony pytest" first.`,
-  );
+  const [{ lastLocalRun }, { listProjectFiles }, { staleReasons }] = await Promise.all([
+    import("../../sources/kept-runs.ts"),
+    import("../../sources/project-files.ts"),
+    import("../../sources/staleness.ts"),
+  ]);
+  const last = await lastLocalRun(cwd);
+  if (!last) {
+    throw new ExpectedError(
+      "NoEvidenceError",
+      `There is no local run in ${cwd}. Name a report, or run "testimony pytest" first.`,
+    );
+  }
+  const { run, run_id, origin } = last;
+  const stale = (await staleReasons(origin, await listProjectFiles(origin.root ?? cwd))).length > 0;
+  const warnings = [...run.warnings, ...(stale ? ["The code changed between this run and its import."] : [])];
+  const at = origin.pytest && new Date(origin.pytest.started_ms).toISOString();
+  return { run: { ...run, warnings }, reports: 1, id: `local-${run_id}`, at, stale };
 }
 
 async function readSource(reports: string[], context: Context): Promise<Source> {
@@ -64,7 +74,7 @@ async function importRun({ reports, exit_code, ...given }: Input, context: Conte
   const [here, source] = await Promise.all([surroundingsOf(context.cwd, given), readSource(reports, context)]);
   const run = withExitCode(source.run, exit_code);
   const digest = digestOf(run);
-  const labels = labelsOf(given, here, { digest, at: source.at });
+  const labels = labelsOf(given, here, digest, source);
   context.progress({ message: `Storing ${plural(run.counts.total, "test")}` });
   const stored = await writeLedger(
     ledgerPlaceOf(context),

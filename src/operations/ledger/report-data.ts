@@ -1,7 +1,7 @@
 // What the ledger adds to a report: its plots, and for a stored run the gate's verdict.
 import type { Sighting } from "../../analysis/history.ts";
 import { DEFAULT_POLICY } from "../../analysis/timings.ts";
-import { gateRun } from "../../ledger/gate/verdict.ts";
+import { type GateOptions, gateRun } from "../../ledger/gate/verdict.ts";
 import { knownKeysOf } from "../../ledger/import/identities.ts";
 import { flakiestFirst, suspectsIn } from "../../ledger/queries/stability.ts";
 import { scanTimings } from "../../ledger/queries/timings.ts";
@@ -62,7 +62,7 @@ async function historyOf(sql: Sql, runs: StoredRun[], head: StoredRun | Run): Pr
 
 /** Without a `runId`, the run is not stored, and is set against the history of the working folder. */
 export function ledgerReportData(
-  { run, runId, baselineBranch }: { run: Run; runId?: string; baselineBranch?: string },
+  { run, runId, baselineBranch, quarantine }: { run: Run; runId?: string } & Omit<GateOptions, "cwd">,
   context: Context,
 ): Promise<LedgerReportData> {
   return ask(context, async (sql) => {
@@ -71,7 +71,7 @@ export function ledgerReportData(
       return { history, notes: history ? [] : ["the ledger has no runs of this project"] };
     }
     const stored = await findRun(sql, runId);
-    const { gate, base } = await gateRun(sql, stored, { cwd: context.cwd, baselineBranch });
+    const { gate, base } = await gateRun(sql, stored, { cwd: context.cwd, baselineBranch, quarantine });
     const { id, project, branch, variant, commit } = stored;
     return {
       title: project,

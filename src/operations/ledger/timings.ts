@@ -50,7 +50,7 @@ function view(result: Timings, style: Style): string {
       `Against the median of ${
         plural(baselineRuns.length, "earlier run")
       }, by at least ${policy.minIncreaseMs} ms and ` +
-        `${policy.minIncreasePercent}%. Too few readings: ${insufficientSamples}. No usable time: ${ignoredTests}.`,
+        `${policy.minIncreasePercent}%. Too few readings: ${insufficientSamples}. No reading: ${ignoredTests}.`,
     ),
     baselineRuns.length < policy.minSamples && style.dim("--baseline-branch borrows another branch's runs."),
     !result.head_complete && style.yellow("The run is incomplete."),
