@@ -5,6 +5,8 @@ import { existsSync } from "node:fs";
 import process from "node:process";
 import { setTimeout as sleep } from "node:timers/promises";
 import postgres from "postgres";
+import { readStoredRun } from "../../src/ledger/stored-run.ts";
+import type { TestResult } from "../../src/model/run.ts";
 import { BINARY, cli, ENVIRONMENT, startCli } from "../support/binary.ts";
 import { junit, type Ledger, ledgerTest } from "../support/ledger.ts";
 
@@ -46,7 +48,7 @@ function watchWriters({ engine, db }: Ledger) {
 }
 
 ledgerTest("kill -9 during an import leaves all of the run or none of it", async (ledger) => {
-  const { ask, db, folder } = ledger;
+  const { db, folder } = ledger;
   await using writers = watchWriters(ledger);
   const outcomes = { all: 0, none: 0 };
   // The kill comes ever later after the writing starts, until one import has been cut off and one has got through.
@@ -67,9 +69,12 @@ ledgerTest("kill -9 during an import leaves all of the run or none of it", async
     const [code] = await closed;
     assert.ok(!code, `The import failed with ${code}`);
 
-    const found = await ask("stability", { runId, window: 3 }).catch((error) => error);
+    const found = await readStoredRun(runId, { db, cwd: folder.root }).catch((error) => error);
     if (found instanceof Error) assert.match(found.name, /^(Run|Ledger)NotFoundError$/);
-    else assert.deepEqual([found.totalTests, (await ask("failures", { runId })).totalGroups], [4000, 80]);
+    else {assert.deepEqual([found.tests.length, found.tests.filter((test: TestResult) => test.failure).length], [
+        4000,
+        80,
+      ]);}
     outcomes[found instanceof Error ? "none" : "all"]++;
     // The next writer meets what the kill left, and in SQLite clears the log away.
     await ledger.sql("SELECT 1");
