@@ -25,6 +25,7 @@ const PYTEST_RUNS = [
   ["main-8-no-summary.log", "pytest8", "-rN --tb=short"],
   ["main-8-ci-colour.log", "pytest8", "CI=true --color=yes --tb=short -rA"],
   ["main-9-vv-locals.log", "pytest9", "-vv -l --tb=long"],
+  ["main-8-classic.log", "pytest8", "-o console_output_style=classic --tb=short"],
   ["main-9-line.log", "pytest9", "--tb=line"],
   ["main-9-native.log", "pytest9", "--tb=native"],
   ["main-9-no.log", "pytest9", "COLUMNS=200 --tb=no"],
@@ -51,6 +52,7 @@ const PYTEST_RUNS = [
   ["worker.log", "pytest9", "ENDING=exit extra/test_ending.py -n1"],
   ["worker.json", "plugins", `ENDING=exit extra/test_ending.py -n1 ${JSON_REPORT}`],
   ["worker.jsonl", "plugins", `ENDING=exit extra/test_ending.py -n1 ${REPORT_LOG}`],
+  ["timeout.log", "plugins", "ENDING=hang extra/test_ending.py -v --timeout=1 --timeout-method=thread"],
   ["conftest.log", "pytest9", "extra/bad_conftest"],
   ["unfinished-exit.log", "pytest7", "ENDING=exit extra/test_ending.py"],
   ["unfinished-exit.jsonl", "plugins", `ENDING=exit extra/test_ending.py ${REPORT_LOG}`],
@@ -95,6 +97,12 @@ record(
   "unittest-django.log",
   pythonOf("plugins"),
   "django test classic -v2 --settings=classic.settings",
+  environmentFolder("plugins"),
+);
+record(
+  "parallel.log",
+  pythonOf("plugins"),
+  "django test classic.test_desk --parallel=2 --settings=classic.settings -k test_shelf -k test_stock",
   environmentFolder("plugins"),
 );
 for (const python of process.argv.slice(2)) {

@@ -120,6 +120,25 @@ export const SCENARIOS: Record<string, Scenario> = {
       "extra/test_ending.py::test_ending": { status: "error", type: null, message: "Fatal Python error: Segmentation" },
     },
   },
+  timeout: {
+    complete: false,
+    counts: [1, 1, 0],
+    failures: {
+      "extra/test_ending.py::test_ending": {
+        status: "error",
+        type: null,
+        message: "Timeout",
+        place: ["extra/test_ending.py", "test_ending", "signal.pause()"],
+      },
+    },
+  },
+  parallel: {
+    complete: false,
+    failures: {
+      "classic.test_desk.DeskCase.test_shelf": { status: "error", type: "NotOnShelf" },
+      "classic.test_desk.StockCase": { status: "error", type: "TimeoutError" },
+    },
+  },
   worker: {
     complete: true,
     counts: [2, 1, 0],

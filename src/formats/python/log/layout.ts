@@ -35,12 +35,10 @@ export function layOut({ blocks, closing }: Session): Layout {
   const lastImitation = blocks.findLastIndex((block) => block.kind === "closing");
   if (started && !progress.measured && !isSugar(first) && lastImitation >= 0) {
     const resumed = startAfter(lastImitation);
-    const resumesWithFailures = /^(?:ERRORS|FAILURES)$/.test(blocks[resumed]?.title ?? "");
-    if (resumesWithFailures || !blocks.slice(resumed).some((block) => block.kind === "heading" || isCaptured(block))) {
-      const isHidden = closing && closing.failed + closing.errors > 0 && !resumesWithFailures &&
-        blocks.slice(0, lastImitation).filter((block) => block.title === "FAILURES").length > 1;
-      if (!isHidden) progress = progressOf(blocks.slice(0, reportStart = resumed));
-    }
+    // The classic style shows no measure either, but there the imitation stands inside the real report.
+    const wasRunning = /^(?:ERRORS|FAILURES)$/.test(blocks[resumed]?.title ?? "") ||
+      (closing ? closing.failed + closing.errors === 0 : progressOf(blocks.slice(lastImitation, resumed)).began);
+    if (wasRunning) progress = progressOf(blocks.slice(0, reportStart = resumed));
   }
   // pytest-instafail prints each failure as it happens, with no banner before it.
   const isEntry = (block: Block) => block.kind === "heading" && showsTraceback(block);

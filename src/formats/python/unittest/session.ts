@@ -1,5 +1,5 @@
 // One run of unittest: its progress, an entry for each failure, and then `Ran N tests` and the verdict.
-import { countTests, makeFailure, makeRun, type Run, type TestResult } from "../../../model/run.ts";
+import { countTests, type Failure, makeFailure, makeRun, type Run, type TestResult } from "../../../model/run.ts";
 import { plural } from "../../../model/text.ts";
 import { BoundedText, detach } from "../../collect.ts";
 import { describePythonFailure } from "../failure.ts";
@@ -7,6 +7,9 @@ import { Folder, type PhaseReport } from "../fold.ts";
 import { type Described, DESCRIPTION, parseDescription } from "./names.ts";
 
 export const UNITTEST_TEXT = "unittest-text";
+
+/** Stands for the word of an entry that Django's `--parallel` prints where it cannot send a traceback back. */
+export const UNPICKLED = "UNPICKLED";
 
 export interface Verdict {
   ran: number;
@@ -70,10 +73,9 @@ export class UnittestSession {
     this.#entry = undefined;
     if (word !== "UNEXPECTED SUCCESS") this.#entries++;
     const { traceback, stdout, stderr } = splitEntry(text.toString());
-    const failure = word === "UNEXPECTED SUCCESS"
-      ? makeFailure({ message: UNEXPECTED_SUCCESS })
-      : describePythonFailure({ text: traceback });
-    this.#add(test, { outcome: word === "ERROR" ? "error" : "failed", failure, output: { stdout, stderr } });
+    const failure = failureOf(word, traceback);
+    const isError = word === "ERROR" || (word === UNPICKLED && failure.error_type !== "AssertionError");
+    this.#add(test, { outcome: isError ? "error" : "failed", failure, output: { stdout, stderr } });
   }
 
   close(verdict: Verdict): void {
@@ -156,6 +158,14 @@ export class UnittestSession {
     const isShort = notPassed === 0 && this.#verdict.ran < (this.found ?? 0);
     return isShort ? `Only ${this.#verdict.ran} of the ${this.found} tests that were found ran.` : undefined;
   }
+}
+
+function failureOf(word: string, text: string): Failure {
+  if (word === "UNEXPECTED SUCCESS") return makeFailure({ message: UNEXPECTED_SUCCESS });
+  if (word !== UNPICKLED) return describePythonFailure({ text });
+  // The exception's repr, wrapped and indented, stands before Django's advice.
+  const repr = text.trim().split("\n\n", 1)[0]?.replaceAll("\n    ", " ") ?? "";
+  return makeFailure({ error_type: /^(\w+)\(/.exec(repr)?.[1] ?? null, message: repr || null, traceback: text.trim() });
 }
 
 function resultOf(word: string, reason?: string): Omit<PhaseReport, "id"> {

@@ -6,14 +6,14 @@ import { Channels, isPrefix, type Listener, visible } from "../terminal/channels
 import { type LoggedRun, mergeRuns } from "../terminal/merge.ts";
 import { sessionsOf } from "../text.ts";
 import { DESCRIPTION, parseDescription } from "./names.ts";
-import { UNITTEST_TEXT, UnittestSession } from "./session.ts";
+import { UNITTEST_TEXT, UnittestSession, UNPICKLED } from "./session.ts";
 
 const RULE = /^(?:={70}|-{70})$/;
 const HEADING = /^(FAIL|ERROR|UNEXPECTED SUCCESS): (.+)$/;
 const RAN = /^Ran (\d{1,9}) tests? in (\d{1,9}\.\d+)s$/;
 const VERDICT = /^(?:OK|FAILED|NO TESTS RAN)(?: \([a-z =\d,]{1,200}\))?$/;
 const FOUND = /^Found (\d{1,9}) test\(s\)\.$/;
-const UNPICKLED = /^(.{1,2000}) failed:$/;
+const UNPICKLED_HEADING = /^(.{1,2000}) failed:$/;
 const HINT = /Ran \d|FAIL: |ERROR: |\) \.\.\.|test\(s\)/;
 const OWN_LINE = new RegExp(
   [
@@ -77,12 +77,12 @@ class UnittestReader implements Listener {
 
   #opensEntry(text: string): boolean {
     const [, word, heading] = HEADING.exec(text) ?? [];
-    // Django's --parallel cannot send a traceback back without tblib, and says this before it gives up.
-    const test = parseDescription(heading ?? UNPICKLED.exec(text)?.[1] ?? "");
+
+    const test = parseDescription(heading ?? UNPICKLED_HEADING.exec(text)?.[1] ?? "");
     const isInPlace = !word || this.#held.at(-1)?.startsWith("=") || !this.#session.began;
     if (!test || !isInPlace) return false;
     this.#held = [];
-    this.#session.openEntry(word ?? "FAIL", test);
+    this.#session.openEntry(word ?? UNPICKLED, test);
     return true;
   }
 
