@@ -9,7 +9,7 @@ import { parentPort } from "node:worker_threads";
 import { withTemporaryFolder } from "../src/system/files.ts";
 import { fuzz, type Plan } from "./fuzz/target.ts";
 import { allTargets } from "./fuzz/targets.ts";
-import { watch, type Watched, watchedJob } from "./fuzz/watch.ts";
+import { print, watch, type Watched, watchedJob } from "./fuzz/watch.ts";
 import { fail, ROOT } from "./shell.ts";
 
 interface Job extends Plan {
@@ -34,9 +34,9 @@ async function fuzzAll({ job, announce }: Watched<Job>): Promise<string> {
   let faulty = 0;
   for (const target of chosen) {
     const { accepted, cut, faults } = await fuzz(target, job, announce);
-    console.log(`${target.name}: ${job.inputs} inputs, ${accepted} accepted, ${cut} cut off, ${faults.length} faults`);
+    print(`${target.name}: ${job.inputs} inputs, ${accepted} accepted, ${cut} cut off, ${faults.length} faults`);
     for (const { index, input, problem } of faults) {
-      console.log(`  ${save(`${target.name}-${job.seed}-${index}`, input)}: ${problem.split("\n", 3).join("\n")}`);
+      print(`  ${save(`${target.name}-${job.seed}-${index}`, input)}: ${problem.split("\n", 3).join("\n")}`);
     }
     if (faults.length > 0) faulty++;
   }

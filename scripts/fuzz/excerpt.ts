@@ -4,7 +4,8 @@ import type { Random } from "./random.ts";
 const LONGEST_TEXT = 400;
 const SMALL_ENOUGH = 2500;
 const TRIES = 8;
-const REPEATED_ELEMENT = /<(testcase|test-case|test-method|property|UnitTestResult|test)(?: [^>]*)?(?:\/>|(?<!\/)>.*?<\/\1>)/gs;
+const REPEATED_ELEMENT =
+  /<(testcase|test-case|test-method|property|UnitTestResult|test)(?: [^>]*)?(?:\/>|(?<!\/)>.*?<\/\1>)/gs;
 
 function clipped(text: string): string {
   return text.length > LONGEST_TEXT ? text.slice(0, LONGEST_TEXT * 0.7) + text.slice(-LONGEST_TEXT * 0.3) : text;

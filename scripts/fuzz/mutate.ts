@@ -96,7 +96,9 @@ export function mutate(text: string, other: string, random: Random): string {
 /** Mostly UTF-8; now and then another encoding, or with a byte that is none. */
 export function encode(text: string, random: Random): Buffer {
   const kind = random.below(40);
-  const bytes = kind === 0 ? Buffer.from(`\ufeff${text}`, "utf16le") : Buffer.from(text, kind === 1 ? "latin1" : "utf8");
+  const bytes = kind === 0
+    ? Buffer.from(`\ufeff${text}`, "utf16le")
+    : Buffer.from(text, kind === 1 ? "latin1" : "utf8");
   if (kind === 2 && bytes.length > 0) bytes[random.below(bytes.length)] = random.below(256);
   return bytes;
 }

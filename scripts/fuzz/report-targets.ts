@@ -3,17 +3,17 @@ import assert from "node:assert/strict";
 import type { Buffer } from "node:buffer";
 import { readdirSync } from "node:fs";
 import path from "node:path";
-import type { z } from "zod";
 import { groupFailures } from "../../src/analysis/groups.ts";
 import { FORMATS } from "../../src/formats/catalogue.ts";
+import { settleRun } from "../../src/formats/collect.ts";
 import { describeFailure } from "../../src/formats/evidence/describe.ts";
 import { readReport, readReportText } from "../../src/formats/read.ts";
 import { writeCtrf } from "../../src/formats/write/ctrf.ts";
 import { writeJunit } from "../../src/formats/write/junit.ts";
 import { writeStatusMap } from "../../src/formats/write/status-map.ts";
 import { isExpected } from "../../src/model/errors.ts";
-import { countTests, type Run, verdictOf } from "../../src/model/run.ts";
-import { failureShape, runShape } from "../../src/operations/shapes.ts";
+import { countTests, makeRun, makeTest, type Run, verdictOf } from "../../src/model/run.ts";
+import { runShape } from "../../src/operations/shapes.ts";
 import { ROOT } from "../shell.ts";
 import { encode } from "./mutate.ts";
 import type { Random } from "./random.ts";
@@ -31,8 +31,8 @@ export function refused(error: unknown): undefined {
 }
 
 /** A value outside its schema would reach an MCP client as a protocol error. */
-function assertFits(shape: z.ZodType, value: unknown): void {
-  const [issue] = shape.safeParse(value).error?.issues ?? [];
+function assertFitsSchema(run: Run): void {
+  const [issue] = runShape.safeParse(run).error?.issues ?? [];
   if (issue) assert.fail(`${issue.path.join(".")} is outside its schema: ${issue.message}`);
 }
 
@@ -45,7 +45,7 @@ async function checkReport(text: string, random: Random): Promise<boolean> {
   const bytes = encode(text, random);
   const run = await readReport(inTwoChunks(bytes, random.below(bytes.length)), { name: "input" }).catch(refused);
   if (!run) return false;
-  assertFits(runShape, run);
+  assertFitsSchema(run);
   assert.ok(new Set(run.tests.map(({ id }) => id)).size === run.tests.length, "Two tests share an id");
   assert.ok(run.counts.failed >= countTests(run.tests).failed, "A failure is not counted");
   if (random.oneIn(8)) groupFailures(run);
@@ -78,14 +78,20 @@ function formatTarget(name: string, all: Sample[]): Target {
   const samples = all.filter(({ run }) => run.format === name);
   assert.ok(samples.length > 0, `No sample is of the format ${name}. Add one to fixtures/fuzz/reports.`);
   const failing = samples.filter(({ run }) => verdictOf(run) === "FAILED").map(({ text }) => text);
-  return { name, samples: samples.map(({ text }) => text), check: checkReport, cuts: { samples: failing, check: checkCut } };
+  return {
+    name,
+    samples: samples.map(({ text }) => text),
+    check: checkReport,
+    cuts: { samples: failing, check: checkCut },
+  };
 }
 
 function checkEvidence(text: string, random: Random): boolean {
   const message = random.pick([null, text, text.split("\n", 1)[0]]);
   const type = random.pick([null, "AssertionError", text.split(/[:\s]/, 1)[0]]);
   const failure = describeFailure({ type, message, text: random.oneIn(8) ? null : text });
-  assertFits(failureShape, failure);
+  const tests = [makeTest({ id: "test", name: "test", status: "failed", failure })];
+  assertFitsSchema(settleRun(makeRun({ format: "junit", tests })));
   return failure.frames.length > 0 || failure.actual !== null;
 }
 

@@ -47,7 +47,11 @@ function cutOff(text: string, random: Random): string {
 }
 
 /** `announce` hears each input before it is tried, so that a watcher can say which one never came back. */
-export async function fuzz(target: Target, { seed, inputs }: Plan, announce?: (input: string) => void): Promise<Outcome> {
+export async function fuzz(
+  target: Target,
+  { seed, inputs }: Plan,
+  announce?: (input: string) => void,
+): Promise<Outcome> {
   const faults = new Map<string, Fault>();
   let [accepted, cut] = [0, 0];
   let [base, other] = ["", ""];

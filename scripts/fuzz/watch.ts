@@ -1,4 +1,5 @@
 // Runs a script in a thread of its own, so that work which never ends can be named and stopped.
+import { writeSync } from "node:fs";
 import process from "node:process";
 import { isMainThread, Worker, workerData } from "node:worker_threads";
 
@@ -9,6 +10,11 @@ const HEADER_BYTES = 8;
 function cpuSeconds(): number {
   const { user, system } = process.cpuUsage();
   return (user + system) / 1e6;
+}
+
+/** A thread's `console.log` may be lost when the thread is stopped. */
+export function print(line: string): void {
+  writeSync(1, `${line}\n`);
 }
 
 export interface Watched<Job> {
