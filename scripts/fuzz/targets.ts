@@ -46,7 +46,9 @@ export async function allTargets(folder: string): Promise<Target[]> {
       return (await inspect(saved(`data.${extension}`, encode(text, random)), { cwd: folder })).valid;
     })
   );
-  const project = await loadProject({ cwd: folder, config: saved("config.yaml", "") });
+  const work = { signal: new AbortController().signal, progress() {}, log() {} };
+  const configured = (text: string) => loadProject({ ...work, cwd: folder, config: saved("config.yaml", text) });
+  const project = await configured("");
   return [
     ...await reportTargets(),
     ...fixtures,
@@ -59,7 +61,7 @@ export async function allTargets(folder: string): Promise<Target[]> {
       return await readQuarantine(folder, saved("quarantine.yaml", text)).catch(refused) !== undefined;
     }),
     target("suite-config", ["fixtures/fuzz/suites/config.yaml"], async (text) => {
-      const loaded = await loadProject({ cwd: folder, config: saved("config.yaml", text) }).catch(refused);
+      const loaded = await configured(text).catch(refused);
       return loaded?.problems.length === 0;
     }),
     target("suite", ["fixtures/fuzz/suites/suite-*.yaml"], async (text) => {
