@@ -60,6 +60,16 @@ const PROVIDERS: Record<string, Json> = {
       checkChat(requests);
     },
   },
+  "openai/gpt-5-mini": {
+    env: (url: string) => ({ OPENAI_BASE_URL: `${url}/v1`, OPENAI_API_KEY: "the-key" }),
+    cost: 3 * (1000 * 0.25 + 100 * 2) / 1e6,
+    reply: chatReply,
+    check([{ path, body }, second]: Received[]) {
+      assert.deepEqual([path, body.max_completion_tokens], ["/v1/chat/completions", 200]);
+      assert.deepEqual([body.temperature, body.max_tokens], [undefined, undefined]);
+      assert.match(second.body.messages.at(-1).content, /30 days/);
+    },
+  },
   "ollama/library/tiny:1b": {
     env: (url: string) => ({ OLLAMA_URL: url }),
     cost: 0,

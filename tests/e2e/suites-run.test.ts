@@ -291,9 +291,9 @@ Deno.test("a model target answers from its declared tools, for each case, with d
     { error: "other: there is no such tool" },
   ]);
   assert.deepEqual(run.assertions.map(({ name }: Json) => name), [
-    "slo tool_calls",
-    "slo never_measured",
-    "contains Three",
+    "slo/tool_calls",
+    "slo/never_measured",
+    "defaults/contains Three",
   ]);
   const overridden = await runSuite(folder, ["--var", "town=Bern", "--tags", "case:north,other"]);
   assert.deepEqual(overridden.tests.map(({ runs }) => runs[0].transcript[0].text), ["In Bern?"]);

@@ -1,4 +1,6 @@
 // Servers that misbehave: each gives a clear result, and none leaves a process behind.
+import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import process from "node:process";
@@ -133,6 +135,23 @@ Deno.test("an HTTP server that redirects, drops the connection, floods, hangs or
   assert.match(runs.page.error, /text\/html/);
   assert.match(runs.drop.error, /could not be reached/);
   assert.match(runs.flood.error, /flooded the connection/);
+});
+
+Deno.test("a session of an older HTTP server is kept through its event streams, and then ended", async () => {
+  const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: () => "the-session" });
+  const server = new McpServer({ name: "older", version: "1" });
+  let count = 0;
+  server.registerTool("count", {}, () => ({ content: [{ type: "text", text: String(++count) }] }));
+  await server.connect(transport);
+  await using mock = await startMock(({ body }, response) =>
+    void transport.handleRequest(response.req, response, body)
+  );
+  const calls = [1, 2].map((equals) => ({ tool: "count", expect: { equals } }));
+  using folder = makeSuite({ type: "mcp", url: mock.url }, [{ name: "t", calls }]);
+  const { code, runs, text } = await runSuite(folder);
+  assert.equal(code, 0, text);
+  const { request } = JSON.parse(folder.read(`${runs.t.dir}/trace.har`)).log.entries.at(-1);
+  assert.deepEqual([request.method, mock.requests.at(-1)?.headers["mcp-session-id"]], ["DELETE", "the-session"]);
 });
 
 Deno.test("audit reports what clients reject, and calls a tool only when asked", async () => {

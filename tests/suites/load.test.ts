@@ -45,6 +45,7 @@ Deno.test("each fault is named once, with its line, its place and a way out", as
     [`${TALK}    assert:\n      - similar_to: x`, /:9: tests.*"similar_to" is not implemented/],
     [`${TALK}    assert:\n      - contains: "{{vars.colur}}"\nvars: { colour: red }`, /:9: .*has no value.*"colour"/],
     [`${TALK}    quarantine: { reason: r }`, /:8: warning: .*"quarantine" is not implemented/],
+    [TALK.replace("server", "server, method: POST"), /:3: warning: .*"method" is not implemented/],
     [`${TALK}    timeout: 30`, /:8: .*"30" is no duration/],
     [`${TALK}    pass_threshold: 0`, /:8: .*more than 0/],
     [`${TALK}    fuzz_tools: { x: eror }`, /:8: .*"error"/],

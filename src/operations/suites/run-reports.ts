@@ -41,9 +41,13 @@ export async function writeReports(
 ): Promise<void> {
   const report: Report = {
     title: [...new Set(summary.tests.map(({ suite }) => suite))].join(", "),
-    notes: [...usageLines(summary), ...summary.warnings ?? []],
+    notes: usageLines(summary),
     // The conversations take the place of the plain transcripts.
-    run: { ...run, tests: run.tests.map((test) => ({ ...test, stdout: null })) },
+    run: {
+      ...run,
+      warnings: [...run.warnings, ...summary.warnings ?? []],
+      tests: run.tests.map((test) => ({ ...test, stdout: null })),
+    },
     groups: groupFailures(run),
     conversations: new Map(tests.map(({ summary, records }) => [idOf(summary), records.map(conversationOf)])),
   };

@@ -64,7 +64,11 @@ async function examine(assertion: Assertion, stage: Stage): Promise<[subject: st
 export async function evaluate(assertion: Assertion, stage: Stage): Promise<Verdict> {
   const [subject, { evidence, ...finding }] = await examine(assertion, stage);
   const { from, slo, on_turn } = assertion;
-  const kind = `${from ? `${from}/` : ""}${slo ? "slo" : kindsOf(assertion)[0]}`;
+  const kind = `${from ? `${from}/` : ""}${kindsOf(assertion)[0]}`;
   const parts = [kind, firstLine(stage.redactor.text(subject), SUBJECT_CHARS), on_turn && `(turn ${on_turn})`];
-  return { name: parts.filter(Boolean).join(" "), ...finding, ...evidence?.length && { evidence } };
+  return {
+    name: slo ? `slo/${subject}` : parts.filter(Boolean).join(" "),
+    ...finding,
+    ...evidence?.length && { evidence },
+  };
 }

@@ -16,9 +16,11 @@ export async function validate(project: Project, paths: string[] | undefined, st
     plural(warnings, "warning"),
   ];
   const verdict = `${isValid ? "VALID" : "INVALID"}: ${counts.join(", ")}`;
-  const lines = problems.length > 0 ? [verdict, ...formatProblems(problems), verdict] : [verdict];
+  const lines = problems.length > 0
+    ? [verdict, ...formatProblems(problems).map(project.redactor.text), verdict]
+    : [verdict];
   return {
     exit_code: isValid ? SUITE_EXIT.passed : SUITE_EXIT.usage,
-    stdout: project.redactor.text(`${lines.join("\n")}\n`),
+    stdout: `${lines.join("\n")}\n`,
   };
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { block, count, jsonMap, name, texts } from "./block.ts";
+import { allBecause, block, count, jsonMap, name, OTHER_TARGETS, texts } from "./block.ts";
 
 const bound = z.number().optional();
 const comparators = { lt: bound, lte: bound, gt: bound, gte: bound, eq: bound };
@@ -50,15 +50,18 @@ const kinds = {
 export type AssertionKind = keyof typeof kinds;
 export const ASSERTION_KINDS = Object.keys(kinds) as AssertionKind[];
 
-const UNCHECKED = "the test could pass without this check";
-const OTHER_KINDS = ["similar_to", "captured", "golden", "command", "http", "handoff", "evaluator", "custom"];
-
 export const assertionShape = block({
   ...kinds,
   on_turn: z.union([count, z.enum(["last"])]).optional().describe("Look at this agent turn only"),
 }, {
   oneOf: ASSERTION_KINDS,
-  refused: Object.fromEntries([...OTHER_KINDS, "status", "json_path"].map((kind) => [kind, UNCHECKED])),
+  refused: {
+    ...allBecause(
+      "the test could pass without this check",
+      "similar_to captured golden command http handoff evaluator custom",
+    ),
+    ...allBecause(OTHER_TARGETS, "status json_path dtmf_received call_ended_by transferred_to"),
+  },
 }).meta({ id: "assertion", description: "Exactly one kind of assertion, and optionally on_turn" });
 
 export type AssertionSpec = z.output<typeof assertionShape>;

@@ -23,6 +23,12 @@ export function block<Shape extends z.ZodRawShape>(
   return schema;
 }
 
+export function allBecause(reason: string, keys: string): Record<string, string> {
+  return Object.fromEntries(keys.split(" ").map((key) => [key, reason]));
+}
+
+export const OTHER_TARGETS = "it is for targets other than mcp and model";
+
 /** `describe` copies a schema, so the original is asked too. */
 export function rulesOf(schema: z.core.$ZodType): KeyRules {
   return rulesBySchema.get(schema) ?? (schema._zod.parent ? rulesOf(schema._zod.parent) : {});

@@ -6,7 +6,7 @@ import type { AssertionSpec } from "./assertion-shape.ts";
 import type { Report } from "./problems.ts";
 
 export interface Assertion extends AssertionSpec {
-  /** The pack that it came from. */
+  /** The pack or the defaults that it came from. */
   from?: string;
   /** A service level: the bound on a metric that holds only where the metric was measured. */
   slo?: boolean;

@@ -40,9 +40,10 @@ function assertionsOf(test: TestSpec, at: ValuePath, scope: Scope, source: Suite
     });
 
   const levels = Object.entries({ ...project.config.defaults?.slo, ...outline.defaults?.slo });
-  const defaults = outline.defaults?.assert
-    ? expand(outline.defaults.assert, ["defaults", "assert"], yaml.report)
-    : expand(project.config.defaults?.assert, ["defaults", "assert"], project.report);
+  const defaults = [
+    ...expand(project.config.defaults?.assert, ["defaults", "assert"], project.report),
+    ...expand(outline.defaults?.assert, ["defaults", "assert"], yaml.report),
+  ].map((spec) => ({ ...spec, from: spec.from ? `defaults/${spec.from}` : "defaults" }));
   const own = expand(test.assert, [...at, "assert"], yaml.report);
   if (test.calls && own.some(needsAgent)) {
     const advice = `With calls no agent speaks: use each call's expect, or ${WITHOUT_AGENT.join(", ")}.`;

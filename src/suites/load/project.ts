@@ -39,6 +39,8 @@ export interface Project {
 const SECRET_NAME = /_KEY$|_SECRET$|_TOKEN$|PASSWORD/i;
 /** A server inherits the environment and may repeat these, whether or not a suite names them. */
 const ALWAYS_SECRET = /^(GEMINI|GOOGLE|ANTHROPIC|OPENAI)_API_KEY$|_MCP_TOKEN$/;
+/** Local model servers are given stand-ins such as `none` or `test`, which are ordinary words too. */
+const SHORTEST_KEY = 8;
 const OTHER_REPORTERS = ["github", "slack", "sarif"];
 
 export function splitPair(pair: string, flag: string, separator = "="): [string, string] {
@@ -68,7 +70,9 @@ export async function loadProject(workspace: Workspace): Promise<Project> {
   const { cwd, envFile } = workspace;
   const environment = { ...(envFile && await readEnvFile(path.resolve(cwd, envFile))), ...process.env };
   const redactor = new Redactor();
-  for (const [name, value] of Object.entries(environment)) if (ALWAYS_SECRET.test(name)) redactor.add(name, value);
+  for (const [name, value] of Object.entries(environment)) {
+    if (ALWAYS_SECRET.test(name) && (value?.length ?? 0) >= SHORTEST_KEY) redactor.add(name, value);
+  }
   const variables: Variables = (name) => {
     const value = own(environment, name);
     if (SECRET_NAME.test(name)) redactor.add(name, value);

@@ -4,9 +4,11 @@ import { pytestSettingsShape } from "../../pytest/settings.ts";
 import { fakeScriptShape } from "../models/fake-script.ts";
 import { REPORTERS } from "../results/layout.ts";
 import { assertionShape } from "./assertion-shape.ts";
-import { block, count, duration, name, textMap, texts, timeLimit } from "./block.ts";
+import { allBecause, block, count, duration, name, OTHER_TARGETS, textMap, texts, timeLimit } from "./block.ts";
 
 export const modelName = name.optional();
+
+const OTHER_ROLES = { ignored: { embedder: "nothing uses embeddings", browser_agent: OTHER_TARGETS } };
 
 const modelsShape = block({
   default: modelName.describe("provider/model. Providers: googleai, anthropic, openai, ollama, fake"),
@@ -19,11 +21,11 @@ const modelsShape = block({
     judge: texts.optional(),
     simulator: texts.optional(),
     scenario_generator: texts.optional(),
-  }, { ignored: { embedder: "nothing uses embeddings" } }).optional().describe("Models to try next, by role"),
+  }, OTHER_ROLES).optional().describe("Models to try next, by role"),
   retry: block({ attempts: count.optional(), backoff: duration.optional(), max_backoff: duration.optional() })
     .optional().describe("For 429, 5xx, lost connections and unreadable answers; default 3, 500ms, 10s"),
   fake: fakeScriptShape.optional(),
-}, { ignored: { embedder: "nothing uses embeddings" } });
+}, OTHER_ROLES);
 
 export const runLimits = {
   timeout: timeLimit.optional().describe("For connecting and talking; default 3m"),
@@ -38,7 +40,7 @@ export const sharedSettings = {
     ...runLimits,
     assert: z.array(assertionShape).optional().describe("Added to every test"),
     slo: z.record(z.string(), z.number()).optional().describe("The highest value of each metric, where measured"),
-  }).optional(),
+  }, { ignored: { max_goal_steps: OTHER_TARGETS } }).optional(),
   budgets: block({
     max_cost_usd: z.number().min(0).optional().describe("Default 5"),
     max_tokens: z.int().min(0).optional().describe("Default 2000000"),
@@ -49,13 +51,14 @@ export const sharedSettings = {
 };
 
 export const NO_HOOKS = "no hook runs, so prepare and clean up around the command";
-const OTHER_TARGETS = ["browser", "voice", "telephony", "twilio", "livekit", "tts", "stt"];
 
 export const configShape = block({
   version: z.int().min(1).max(1, "This testimony reads version 1 only; upgrade it").optional(),
   suites: texts.optional().describe("Globs relative to this file; default **/*.suite.yaml"),
   ...sharedSettings,
-  genkit: block({ plugins: texts.optional() }).optional().describe("Accepted; a model's provider always loads"),
+  genkit: block({ plugins: texts.optional() }, { ignored: { dev_ui: "no trace is exported" } }).optional().describe(
+    "Accepted; a model's provider always loads",
+  ),
   reporters: texts.optional().describe(`Of ${REPORTERS.join(", ")}; summary.json and junit.xml are always written`),
   cache: block({ dir: name.optional(), llm: z.boolean().optional() }).optional()
     .describe("Where the answers of simulators and judges are kept, and whether"),
@@ -67,7 +70,7 @@ export const configShape = block({
     environments: "pass --var or --env-file instead",
     baseline: "compare run directories with testimony diff",
     slack: "nothing is posted",
-    ...Object.fromEntries(OTHER_TARGETS.map((key) => [key, "only mcp and model targets run"])),
+    ...allBecause(OTHER_TARGETS, "speech sip livekit"),
   },
 });
 

@@ -1,6 +1,17 @@
 import { z } from "zod";
 import { assertionShape } from "./assertion-shape.ts";
-import { block, count, duration, jsonMap, name, textMap, texts, timeLimit } from "./block.ts";
+import {
+  allBecause,
+  block,
+  count,
+  duration,
+  jsonMap,
+  name,
+  OTHER_TARGETS,
+  textMap,
+  texts,
+  timeLimit,
+} from "./block.ts";
 import { modelName, NO_HOOKS, runLimits, sharedSettings } from "./settings-shape.ts";
 
 export const TARGET_TYPES = ["mcp", "model"] as const;
@@ -38,7 +49,15 @@ export const targetShape = block({
     parameters: jsonMap.optional(),
     result: z.unknown().optional().describe("Its strings may use {{args.NAME}}"),
   })).optional().describe("For a model target: tools with fixed answers"),
-}, { ignored: { connect: "use a test's retries instead", handoff: "the conversation is never handed over" } });
+}, {
+  ignored: {
+    connect: "use a test's retries instead",
+    handoff: "the conversation is never handed over",
+    session: "no request is made before the target starts",
+    ...allBecause(OTHER_TARGETS, "method request response streaming browser desktop app auth allowed_domains mode"),
+    ...allBecause(OTHER_TARGETS, "api_key api_secret token room dispatch turn_timeout session_update tool_results"),
+  },
+});
 
 const callShape = block({
   tool: name,
@@ -57,7 +76,6 @@ const callShape = block({
 // YAML reads the mode `null` as no text at all.
 const fuzzMode = z.union([name, z.null()]).describe(FUZZ_MODES.join(", "));
 const fuzzShape = block({ mode: fuzzMode.optional(), delay: duration.optional(), result: z.unknown().optional() });
-const NO_VOICE = "it is for voice targets";
 
 /** What names and selects a test, whatever its target. */
 export const testIdentity = { name, target: name, tags: texts.optional() };
@@ -72,10 +90,11 @@ export const testShape = block({
     language: z.string().optional(),
     adversarial: z.boolean().optional(),
     tactics: texts.optional(),
-  }, { ignored: { voice: NO_VOICE, behaviors: NO_VOICE } }).optional(),
+  }, { ignored: allBecause(OTHER_TARGETS, "voice behaviors") }).optional(),
   scenario: block({
     goal: name.optional().describe("What the simulated user wants"),
-    script: z.array(block({ say: name })).optional().describe("Fixed lines, said first"),
+    script: z.array(block({ say: name }, { refused: allBecause(OTHER_TARGETS, "wait_for dtmf data files") })).optional()
+      .describe("Fixed lines, said first"),
     max_turns: count.optional().describe("Of the simulated user; default 10"),
     stop_when: z.string().optional(),
   }).optional(),
@@ -91,8 +110,7 @@ export const testShape = block({
   ignored: { quarantine: "the test's failures count", capture: "nothing is captured" },
   refused: {
     counterpart: "use a persona and a scenario",
-    steps: "it is for browser targets",
-    mode: NO_VOICE,
+    ...allBecause(OTHER_TARGETS, "steps mode"),
   },
 });
 

@@ -15,7 +15,9 @@ export interface Question<T> {
 }
 
 export function requestFor<T>({ instructions, material, shape, ...settings }: Question<T>): ChatRequest {
-  const { $schema: _, ...answerSchema } = asObject(z.toJSONSchema(shape));
+  // A default is our leniency in reading. Providers refuse it in a schema, and it would hint at an answer.
+  const schema = z.toJSONSchema(shape, { override: ({ jsonSchema }) => void delete jsonSchema.default });
+  const { $schema: _, ...answerSchema } = asObject(schema);
   const system = `${instructions}\nAnswer with one JSON object and nothing else. Its schema: ${
     JSON.stringify(answerSchema)
   }`;

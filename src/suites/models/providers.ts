@@ -22,7 +22,8 @@ Object.assign(globalThis, { AI_SDK_LOG_WARNINGS: false });
 async function modelAt({ provider, id, baseURL, apiKey }: Endpoint): Promise<LanguageModelV4> {
   if (provider === "googleai") return (await import("@ai-sdk/google")).createGoogle({ baseURL, apiKey })(id);
   if (provider === "anthropic") return (await import("@ai-sdk/anthropic")).createAnthropic({ baseURL, apiKey })(id);
-  if (baseURL === undefined || URL.parse(baseURL)?.hostname === "api.openai.com") {
+  // OpenAI's reasoning models take other parameters than the rest, wherever they are served from.
+  if (baseURL === undefined || (apiKey && /^(gpt-[5-9]|o\d)/.test(id))) {
     return (await import("@ai-sdk/openai")).createOpenAI({ baseURL, apiKey }).chat(id);
   }
   const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");

@@ -95,7 +95,8 @@ async function runAll(
   await inParallel(tasks, width);
   return entries.map(({ test, place, runs }) => {
     const { summary, records } = finishTest(test, runs, folder.shown(place));
-    return { summary: { ...summary, name: redactor.text(summary.name) }, records };
+    const { suite, name, tags } = summary;
+    return { summary: { ...summary, ...redactor.strings({ suite, name, tags }) }, records };
   });
 }
 
@@ -124,7 +125,7 @@ export async function runSuites(project: Project, options: RunOptions): Promise<
     gateways.set(suite, gateway);
     // A missing secret or key stops the run here, before anything is started or spent.
     await withSecrets(test.plan, gateway.secrets);
-    if (!replay) { for (const model of modelsUsedBy(test)) await gateway.endpoint(model); }
+    for (const model of replay ? [] : modelsUsedBy(test)) await gateway.endpoint(model);
     jobs.push({ test, services: { gateway, cache, replay } });
   }
 

@@ -40,7 +40,7 @@ export class Secrets {
     }
   }
 
-  /** Null where no link has a value. A secret that is not declared is looked for in the environment. */
+  /** Null where no link has a value. A provider's key need not be declared: it is then read from the environment. */
   find(name: string): Promise<Found | null> {
     const found = this.#found.get(name) ?? this.#followChain(name);
     this.#found.set(name, found);
@@ -80,7 +80,7 @@ export class Secrets {
       const stored = text === undefined ? undefined : fieldOf(text, reference);
       const value = stored && reference.decode ? Buffer.from(stored, "base64").toString() : stored;
       if (!value) continue;
-      this.project.redactor.add(name, value);
+      if (own(this.access.secrets, name)) this.project.redactor.add(name, value);
       return { value, from: reference.written };
     }
     return null;
