@@ -56,6 +56,16 @@ Deno.test("report sets a file against the history in a ledger", async () => {
   assert.match(folder.read("r.md"), /No test changed[^]*test_total`: 9 s against a median of 100 ms/);
 });
 
+Deno.test("report shows the gate's verdict under the quarantine file that it is given", async () => {
+  const quarantine = "- { test: 'tests/test_cart.py::test_total', reason: being rewritten, until: 2999-01-01 }";
+  using folder = makeFolder({ "a.xml": junit(FAILING), "q.yaml": quarantine });
+  const run = (...args: string[]) => cliJson(args, { cwd: folder.root });
+  await run("ledger", "import", "a.xml", "--id", "one");
+  assert.equal((await run("report", "ledger:one")).result.gate.exit_code, 1);
+  const { result } = await run("report", "ledger:one", "--quarantine", "q.yaml");
+  assert.deepEqual([result.verdict, result.gate.exit_code], ["FAILED", 0]);
+});
+
 Deno.test("a log that stops early is reported as incomplete, also outside GitHub", async () => {
   using folder = makeFolder({ "run.tap": "TAP version 13\n1..3\nok 1 - first\n" });
   const { code, stdout, stderr } = await cli(["report", "run.tap", "--github"], { cwd: folder.root });

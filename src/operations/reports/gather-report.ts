@@ -23,7 +23,7 @@ function sourceName(paths: string[]): string {
 }
 
 function checkUsage(
-  { paths, base, baseline_branch, exit_code }: ReportInput,
+  { paths, base, baseline_branch, exit_code, quarantine }: ReportInput,
   stored: boolean,
   { settings }: Context,
 ): void {
@@ -31,6 +31,7 @@ function checkUsage(
     base === "-" && paths.includes("-") && "Standard input can hold the run or its base, not both.",
     baseline_branch !== undefined && !stored && settings.db === undefined &&
     "--baseline-branch needs ledger:ID or --db. To compare report files, use --base.",
+    quarantine !== undefined && !stored && "--quarantine needs ledger:ID: only a stored run goes through the gate.",
     exit_code !== undefined && stored && "A stored run cannot change. Give --exit-code to ledger import.",
   ].find(Boolean);
   if (problem) throw new ExpectedError("UsageError", problem);
@@ -44,7 +45,10 @@ async function askLedger(
 ): Promise<LedgerReportData> {
   if (runId === undefined && context.settings.db === undefined) return { notes: [] };
   const { ledgerReportData } = await import("../ledger/report-data.ts");
-  return await ledgerReportData({ run, runId, baselineBranch: input.baseline_branch }, context);
+  return await ledgerReportData(
+    { run, runId, baselineBranch: input.baseline_branch, quarantine: input.quarantine },
+    context,
+  );
 }
 
 export async function gatherReport(input: ReportInput, context: Context): Promise<Report> {

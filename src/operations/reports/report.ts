@@ -16,6 +16,7 @@ const input = z.strictObject({
   github: z.boolean().default(false).describe("Append the summary to GitHub's job summary, and print annotations"),
   exit_code: exitCode,
   title: z.string().optional().describe("The name at the top (default: the project's)"),
+  quarantine: z.string().optional().describe("For ledger:ID, the quarantine file, as for gate"),
   baseline_branch: z.string().optional().describe("The ledger's branch to compare with, as for gate"),
 });
 

@@ -57,7 +57,7 @@ export function conversationsView(conversations: Conversation[], open: boolean):
   const opened = conversations.find(({ passed }) => !passed) ?? conversations[0];
   return conversations.map((conversation) => {
     const { passed, label, assertions, steps } = conversation;
-    const contents = ` ${counted(assertions.length, "assertion")}, ${counted(steps.length, "step")}`;
+    const contents = ` · ${counted(assertions.length, "assertion")}, ${counted(steps.length, "step")}`;
     const summary = [passSign(passed), ` ${label}`, h("span", "soft", contents)];
     return disclosure("fold", summary, () => conversationView(conversation), open && conversation === opened);
   });
