@@ -75,7 +75,7 @@ function addDetails(test: TestResult, { details }: Case, dialect: Dialect): void
     const skip = details.find(({ tag }) => tag === "skipped");
     const reason = skip?.attributes.message?.trim() || skip?.text.trim();
     if (reason) test.skip_reason = reason;
-    if (skip?.attributes.type?.endsWith("xfail")) test.expected_failure = true;
+    if (/xfail$/i.test(skip?.attributes.type ?? "")) test.expected_failure = true;
   }
 }
 
