@@ -25,8 +25,10 @@ function systemPython(): string {
   return ["python3", "python", "py"].find(isRecent) ?? fail("The tests need Python 3.10 or later, with venv, on PATH.");
 }
 
-export async function prepareEnvironment(name: string): Promise<void> {
-  const requirements = path.join(REQUIREMENTS, `${name}.txt`);
+export async function prepareEnvironment(
+  name: string,
+  requirements = path.join(REQUIREMENTS, `${name}.txt`),
+): Promise<void> {
   const receipt = path.join(environmentFolder(name), "installed.txt");
   const wanted = readFileSync(requirements, "utf8");
   if (await readTextOrNull(receipt) === wanted) return;
@@ -39,5 +41,5 @@ export async function prepareEnvironment(name: string): Promise<void> {
 
 export async function prepareEnvironments(): Promise<void> {
   const names = readdirSync(REQUIREMENTS).filter((file) => file.endsWith(".txt")).map((file) => path.parse(file).name);
-  await Promise.all(names.map(prepareEnvironment));
+  await Promise.all(names.map((name) => prepareEnvironment(name)));
 }

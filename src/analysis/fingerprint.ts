@@ -16,7 +16,7 @@ export type Fingerprinted = Pick<TestResult, "id" | "module" | "file" | "failure
 const ASSERTION_TYPE = /assert|expect|comparison|^Failed$|^DocTestFailure$|(?:Equal|True|False)Exception$/i;
 const ASSERTION_MESSAGE = /^(?:assert|expect|(?:test )?fail(?:ed|ure)?\.?$)/i;
 const GO_SUBTEST = /\.(?:Test|Fuzz)\w{0,200}(?=\/)/;
-const UNNAMED_FUNCTION = /anonymous|<lambda>|^<?(?:async )?(?:fn|it|test)>?$|^block |\{closure|^$/;
+const UNNAMED_FUNCTION = /anonymous|^<|^(?:async )?(?:fn|it|test)$|^block |\{closure|^$/;
 
 /** Messages that name the missing or changed thing itself, so that every test which meets them has the same cause. */
 const NAMES_ITS_CAUSE = [
@@ -73,8 +73,8 @@ function signatureOf(test: Fingerprinted, failure: Failure, root?: string): stri
 
   const source = headline(own.source);
   if (assertion && CALL_WITH_LITERALS.test(withoutValues(source))) return [portablePath(own), withoutValues(source)];
-  const unnamed = UNNAMED_FUNCTION.test(own.function ?? "");
-  const scope = unnamed && (assertion || failure.error_type === null) ? familyOf(test) : own.function ?? "";
+  const name = UNNAMED_FUNCTION.test(own.function ?? "") ? "" : own.function;
+  const scope = name || (assertion || failure.error_type === null ? familyOf(test) : "");
   return [portablePath(own), scope, source || withoutValues(message)];
 }
 

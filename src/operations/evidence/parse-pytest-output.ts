@@ -1,19 +1,13 @@
 import { z } from "zod";
+import { titleOf } from "../../formats/python/log/titles.ts";
 import { ExpectedError, isExpected } from "../../model/errors.ts";
-import { parseNodeId } from "../../model/node-id.ts";
-import { isFailing, type Run, type TestResult, verdictOf, VERDICTS } from "../../model/run.ts";
+import { isFailing, type Run, verdictOf, VERDICTS } from "../../model/run.ts";
 import { tailOrNull } from "../../model/text.ts";
 import { defineOperation, type Operation } from "../operation.ts";
 import { maxOutputChars } from "../parameters.ts";
 import { countsShape, nullableText } from "../shapes.ts";
 
 const PAGE = 200;
-
-/** As pytest heads the failure: classes and function joined by dots, without the file. */
-function headingOf({ id, name }: TestResult): string {
-  const { scopes, parameters } = parseNodeId(id);
-  return scopes.length > 0 ? scopes.join(".") + parameters : id || name;
-}
 
 async function readText(text: string): Promise<Run> {
   const { readReportText } = await import("../../formats/read.ts");
@@ -84,7 +78,7 @@ export const parsePytestOutput: Operation = defineOperation({
     }
     const tail = (text?: string | null): string | null => tailOrNull(text, max_output_chars);
     const failures = failing.slice(offset, offset + PAGE).map((test) => ({
-      test_name: headingOf(test),
+      test_name: titleOf(test.id),
       nodeid: test.id,
       outcome: test.status === "error" ? "error" as const : "failed" as const,
       error_type: test.failure?.error_type ?? null,
