@@ -10,6 +10,7 @@ import { framesOfTest } from "./stack-dump.ts";
 import { resultOf } from "./test-result.ts";
 
 export const NO_TESTS_EXIT_CODE = 5;
+export const TIMEOUT_ADVICE = "To allow longer, raise `timeout` (--timeout), or pytest.timeout in testimony.yaml.";
 export const OUTPUT_IN_MESSAGES = 1500;
 
 export interface Ending {
@@ -60,7 +61,8 @@ export function conclude(session: Session, ending: Ending): Conclusion {
   const { failed } = countTests(collector.tests);
 
   const warnings: string[] = [];
-  if (!ended) warnings.push(`${describeEnding(ending)}${unfinished[0] ? ` in ${unfinished.join(", ")}` : ""}.`);
+  const abruptEnd = `${describeEnding(ending)}${unfinished[0] ? ` in ${unfinished.join(", ")}` : ""}.`;
+  if (!ended) warnings.push(ending.timedOutAfter ? `PytestTimeoutError: ${abruptEnd} ${TIMEOUT_ADVICE}` : abruptEnd);
   if (stoppedBy) warnings.push(`pytest stopped early: ${stoppedBy}.`);
   if (not_run.length > 0) warnings.push(`${plural(not_run.length, "selected test")} did not run.`);
   const stopped_early = stoppedBy !== null || not_run.length > 0;

@@ -8,7 +8,6 @@ export interface ReportEvent {
   id: string;
   /** xdist gives `???` for a worker that crashed. */
   when: "collect" | "setup" | "call" | "teardown" | "???";
-  /** pytest-rerunfailures adds `rerun`. */
   outcome: "passed" | "failed" | "skipped" | "rerun";
   seconds: number | null;
   xfail?: string;

@@ -2,7 +2,14 @@
 import { ExpectedError } from "../model/errors.ts";
 import type { Run } from "../model/run.ts";
 import { keepTail } from "../model/text.ts";
-import { brokenConftest, type Conclusion, describeEnding, type Ending, OUTPUT_IN_MESSAGES } from "./conclusion.ts";
+import {
+  brokenConftest,
+  type Conclusion,
+  describeEnding,
+  type Ending,
+  OUTPUT_IN_MESSAGES,
+  TIMEOUT_ADVICE,
+} from "./conclusion.ts";
 import { pytestMissing } from "./interpreter.ts";
 import type { Launcher } from "./launcher.ts";
 
@@ -11,8 +18,7 @@ const USAGE_EXIT_CODE = 4;
 function startError(ending: Ending): ExpectedError {
   const printed = keepTail(ending.output.trim(), OUTPUT_IN_MESSAGES) || "(nothing)";
   if (ending.timedOutAfter !== undefined) {
-    const advice = "Raise `timeout` (--timeout), or pytest.timeout in testimony.yaml.";
-    return new ExpectedError("PytestTimeoutError", `${describeEnding(ending)}, before any test ran. ${advice}`);
+    return new ExpectedError("PytestTimeoutError", `${describeEnding(ending)}, before any test ran. ${TIMEOUT_ADVICE}`);
   }
   return new ExpectedError(
     "PytestExecutionError",

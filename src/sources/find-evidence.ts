@@ -8,7 +8,6 @@ import { CONFIG_FILE } from "../system/config-file.ts";
 import { isConfined } from "../system/confinement.ts";
 import { firstHolding, isFile, isFolder } from "../system/files.ts";
 import { type Caller, type Evidence, withWarnings } from "./evidence.ts";
-import { rememberSavedReport } from "./failures/remember.ts";
 import { keepRun, KEPT_RUNS, readKeptRun } from "./kept-runs.ts";
 import { assessNamed, namedEvidence, OTHER_MANIFESTS } from "./named-evidence.ts";
 import { type Choice, projectEvidence } from "./project-evidence.ts";
@@ -62,7 +61,6 @@ export async function keepEvidence(evidence: Evidence, caller: Caller, { asLates
   const here = await rootOf(undefined, caller);
   const kept_in = origin.named ? here : origin.root ?? here;
   const warnings = origin.pytest ? [] : await keepRun(kept_in, { origin, run });
-  warnings.push(...await rememberSavedReport(evidence));
   // A server remembers its runs, but the next command knows only the folder in which it is started.
   const askedFrom = caller.door === "cli" ? [kept_in, here] : [kept_in];
   for (const root of asLatest ? new Set(askedFrom) : []) await noteRecent(root, { run_id: origin.run_id, kept_in });

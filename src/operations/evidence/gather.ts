@@ -44,9 +44,10 @@ async function locate(input: EvidenceInput, order: Choice["order"], context: Con
 
 function withRunnerExitCode(evidence: Evidence, exitCode?: number): Evidence {
   const run = withExitCode(evidence.run, exitCode);
-  return run === evidence.run
-    ? evidence
-    : { ...evidence, run, run_id: makeRunId(evidence.run_id, exitCode), pytest: undefined };
+  if (run === evidence.run) return evidence;
+  // It is kept as a run of its own, which has no snapshot and so is dated like a report.
+  const { pytest, current_ms = pytest?.started_ms, ...origin } = evidence;
+  return { ...origin, run, current_ms, run_id: makeRunId(evidence.run_id, exitCode) };
 }
 
 /** Secrets go before any text is cut, because half of one is no longer recognised. */

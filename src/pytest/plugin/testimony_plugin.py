@@ -201,12 +201,14 @@ class Recorder:
                 line = line[self.write(self.descriptor, line) :]
 
     def emit_report(self, report: Any) -> None:
-        fields: Json = {"id": report.nodeid, "when": report.when, "outcome": report.outcome}
+        # Each retry plugin has its own word for an attempt that will be repeated.
+        outcome = report.outcome if report.outcome in ("passed", "failed", "skipped") else "rerun"
+        fields: Json = {"id": report.nodeid, "when": report.when, "outcome": outcome}
         fields["seconds"] = getattr(report, "duration", None)
         evidence = vars(report).pop(EVIDENCE_ATTRIBUTE, None)
         if hasattr(report, "wasxfail"):
             fields["xfail"] = report.wasxfail
-        if hasattr(report, "context"):
+        if type(report).__name__.lower() == "subtestreport":
             fields["subtest"] = str(report.head_line)
         if hasattr(report, "node"):
             fields["worker"] = getattr(getattr(report.node, "gateway", None), "id", None)
