@@ -5,6 +5,7 @@ import { formatBytes, limitExceeded, LIMITS } from "../model/limits.ts";
 import { type Failure, isFailing, makeRun, type Run, type TestResult } from "../model/run.ts";
 import { keepEnds } from "../model/text.ts";
 import { stripAnsi } from "./ansi.ts";
+import { dropImpossibleNumbers } from "./numbers.ts";
 
 /** Leaves room for the note of omission, so that text which was cut once is not cut again. */
 const KEPT_CHARS = LIMITS.fieldChars - 64;
@@ -126,5 +127,5 @@ export function settleRun(run: Run): Run {
   const collector = new TestCollector({ copy: false });
   for (const test of run.tests) collector.add(test);
   numberRepeats(collector.tests);
-  return collector.finish(run);
+  return dropImpossibleNumbers(collector.finish(run));
 }
