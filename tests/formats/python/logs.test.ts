@@ -130,3 +130,9 @@ Deno.test("a report log may end in a torn line, but not have one in the middle",
   assert.equal((await read(lines.join("\n").slice(0, -20))).complete, false);
   await assert.rejects(read(lines.with(3, lines[3].slice(0, 20)).join("\n")), /Line 4 /);
 });
+
+Deno.test("a report log may stand amid other text, but an unknown outcome is refused", async () => {
+  const log = recording("retried.jsonl");
+  assert.deepEqual(await read(`cat report.jsonl\n${log}done\n`), await read(log));
+  await assert.rejects(read(log.replace('"outcome": "rerun"', '"outcome": "later"')), /test_second_time is "later"/);
+});

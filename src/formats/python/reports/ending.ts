@@ -1,6 +1,8 @@
-// What pytest's exit status says about a structured report.
+// What pytest's two structured reports share, above all the meaning of its exit status.
+import type { ExpectedError } from "../../../model/errors.ts";
 import { isFailing, type Run, withExitCode } from "../../../model/run.ts";
 import { plural } from "../../../model/text.ts";
+import { unreadable } from "../../refusals.ts";
 
 const EXIT = { ok: 0, interrupted: 2, noTests: 5 };
 const CAUSES: Record<number, string> = { 2: "was interrupted", 3: "hit an internal error", 4: "was called wrongly" };
@@ -19,6 +21,12 @@ export function withEnding(run: Run, status: number | null, unfinished: string[]
   // `pytest.exit` chooses the status itself.
   if (during) return warned(`The session ended${during}.`, false);
   return status === EXIT.ok || status === EXIT.noTests ? run : withExitCode(run, status);
+}
+
+export function unknownOutcome(id: string, outcome: unknown): ExpectedError {
+  return unreadable(
+    `The outcome of ${id} is ${JSON.stringify(outcome)}, where pytest writes passed, failed or skipped.`,
+  );
 }
 
 export function milliseconds(seconds: number | null): number | undefined {

@@ -6,7 +6,7 @@ import { unreadable } from "../../refusals.ts";
 import { describePythonFailure } from "../failure.ts";
 import { Folder, type Output, type PhaseReport } from "../fold.ts";
 import { makeFrame } from "../traceback/frame.ts";
-import { instantOf, milliseconds, withEnding } from "./ending.ts";
+import { instantOf, milliseconds, unknownOutcome, withEnding } from "./ending.ts";
 
 const NAME = "pytest-json";
 /** The last is the stage of a test whose worker died. */
@@ -97,7 +97,7 @@ function overallOutcome(id: string, outcome: unknown): PhaseReport["outcome"] {
   if (outcome === "xpassed" || outcome === "rerun") return "passed";
   const known = (["passed", "failed", "error", "skipped", "xfailed"] as const).find((name) => name === outcome);
   if (known) return known;
-  throw unreadable(`The test ${id} has the outcome ${JSON.stringify(outcome)}, which pytest does not give.`);
+  throw unknownOutcome(id, outcome);
 }
 
 function reportOf(id: string, phase: PhaseReport["phase"], stage: JsonObject, overall: unknown): PhaseReport {

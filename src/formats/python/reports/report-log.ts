@@ -7,7 +7,7 @@ import type { LineFormat, LineReader } from "../../format.ts";
 import { unreadable } from "../../refusals.ts";
 import { Folder, type Output, type PhaseReport } from "../fold.ts";
 import { mergeRuns } from "../terminal/merge.ts";
-import { instantOf, milliseconds, withEnding } from "./ending.ts";
+import { instantOf, milliseconds, unknownOutcome, withEnding } from "./ending.ts";
 import { describeLongrepr, folderIn } from "./longrepr.ts";
 
 const NAME = "pytest-report-log";
@@ -28,7 +28,8 @@ class ReportLogReader implements LineReader {
 
   push(line: string): void {
     this.#lineNumber++;
-    if (!line.trim() || (this.#sessions.length === 0 && !line.startsWith("{"))) return;
+    const isBetweenSessions = this.#sessions.at(-1)?.finished ?? true;
+    if (!line.trim() || (isBetweenSessions && !line.startsWith("{"))) return;
     // Only the last line can be torn by a kill.
     if (this.#brokenLine) throw unreadable(`Line ${this.#brokenLine} of the report log is not a JSON record.`);
     const record = parseRecord(line) ?? parseRecord(line.replace(NOT_A_NUMBER, "null"));
@@ -60,6 +61,10 @@ class LoggedSession {
   #firstStart = Infinity;
   #lastStop = -Infinity;
   #passingOutputLeft: number = LIMITS.passingOutputChars;
+
+  get finished(): boolean {
+    return this.#exitStatus !== null;
+  }
 
   add(record: JsonObject): void {
     const type = record.$report_type;
@@ -120,10 +125,12 @@ function reportOf(record: JsonObject): PhaseReport {
   };
 }
 
-function outcomeOf({ outcome, wasxfail }: JsonObject): PhaseReport["outcome"] {
+function outcomeOf({ nodeid, outcome, wasxfail }: JsonObject): PhaseReport["outcome"] {
   if (outcome === "skipped") return wasxfail === undefined ? "skipped" : "xfailed";
+  if (outcome === "passed" || outcome === "failed") return outcome;
   // pytest-retry has its own word for an attempt that is run again.
-  return outcome === "passed" ? "passed" : outcome === "rerun" || outcome === "retried" ? "rerun" : "failed";
+  if (outcome === "rerun" || outcome === "retried") return "rerun";
+  throw unknownOutcome(asString(nodeid) || ".", outcome);
 }
 
 function subtestOf(record: JsonObject): string | undefined {
