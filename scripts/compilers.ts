@@ -1,17 +1,29 @@
 import { spawnSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
 import path from "node:path";
+import manifest from "../deno.json" with { type: "json" };
+import { withTemporaryFolder } from "../src/system/files.ts";
+import { NPM_OS, type Platform } from "./platforms.ts";
 import { DENO, fail, mustRun, ROOT } from "./shell.ts";
 
 export type Compiler = "deno" | "bun";
 
 export interface Build {
   output: string;
-  /** Each compiler's own name for another platform. */
-  target?: Record<Compiler, string>;
+  /** By default, this machine's. */
+  target?: Platform;
 }
 
+export const BUN_VERSION: string = manifest.imports.bun.replace("npm:bun@", "");
+
 // Without the two npm flags Deno would embed every installed package, Bun included.
-export const DENO_COMPILE: string[] = ["compile", "-A", "--node-modules-dir=none", "--exclude-unused-npm"];
+export const DENO_COMPILE: string[] = [
+  "compile",
+  "-A",
+  "--no-check",
+  "--node-modules-dir=none",
+  "--exclude-unused-npm",
+];
 
 // By default a Bun binary loads .env and bunfig.toml from the user's project.
 const BUN_COMPILE = [
@@ -25,12 +37,25 @@ const BUN_COMPILE = [
   "--no-compile-autoload-bunfig",
 ];
 
-function compileWithBun({ output, target }: Build): void {
+/** Bun's makers publish the runtime for each platform as an npm package. */
+function installBunRuntime({ os, cpu, bun }: Platform, folder: string): string {
+  const config = { nodeModulesDir: "auto", imports: { runtime: `npm:@oven/${bun}@${BUN_VERSION}` } };
+  writeFileSync(path.join(folder, "deno.json"), JSON.stringify(config));
+  mustRun(DENO, ["install", "--quiet", "--os", NPM_OS[os], "--arch", cpu], { cwd: folder });
+  return path.join(folder, "node_modules", "@oven", bun, "bin", os === "windows" ? "bun.exe" : "bun");
+}
+
+function compileWithBun({ output, target }: Build): Promise<void> {
   mustRun(DENO, ["install", "--frozen", "--quiet"]);
   const bun = path.join(ROOT, "node_modules", "bun", "bin", "bun.exe");
-  const platform = target ? [`--target=${target.bun}`] : [];
-  mustRun(bun, [...BUN_COMPILE, ...platform, "--outfile", output, "main.ts"], {
-    stdio: ["ignore", "ignore", "inherit"],
+  return withTemporaryFolder((folder) => {
+    const platform = target
+      ? [`--target=${target.bun}`, `--compile-executable-path=${installBunRuntime(target, folder)}`]
+      : [];
+    mustRun(bun, [...BUN_COMPILE, ...platform, "--outfile", output, "main.ts"], {
+      stdio: ["ignore", "ignore", "inherit"],
+    });
+    return Promise.resolve();
   });
 }
 
@@ -43,13 +68,13 @@ function compileWithDeno({ output, target }: Build): boolean {
 }
 
 /** Builds one binary and returns the compiler that made it. With no choice made, Bun stands in where Deno cannot. */
-export function compile(build: Build, choice?: string): Compiler {
+export async function compile(build: Build, choice?: string): Promise<Compiler> {
   if (choice !== undefined && choice !== "deno" && choice !== "bun") fail("--with takes deno or bun.");
   if (choice !== "bun") {
     if (compileWithDeno(build)) return "deno";
     if (choice === "deno") fail("Deno could not download the runtime that it embeds. Use --with bun.");
     console.error("Deno could not download the runtime that it embeds, so Bun compiles this binary.");
   }
-  compileWithBun(build);
+  await compileWithBun(build);
   return "bun";
 }

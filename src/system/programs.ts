@@ -26,12 +26,19 @@ function windowsVariable(env: Environment, name: string): string | undefined {
   return Object.entries(env).findLast(([key]) => key.toUpperCase() === name)?.[1];
 }
 
+/** The folders on PATH, whose entries Windows allows to be quoted. */
+export function searchFolders(env: Environment, platform: string): string[] {
+  const entries = platform === "win32"
+    ? windowsVariable(env, "PATH")?.replaceAll('"', "").split(";")
+    : env.PATH?.split(":");
+  return entries?.filter(Boolean) ?? [];
+}
+
 /** The files that a command could mean, in the order of the search. A bare name is looked for on PATH alone. */
 export function programCandidates(command: string, cwd: string, env: Environment, platform: string): string[] {
   const windows = platform === "win32";
-  const { basename, delimiter, extname, resolve } = windows ? path.win32 : path.posix;
-  const search = windows ? windowsVariable(env, "PATH")?.replaceAll('"', "") : env.PATH;
-  const folders = basename(command) === command ? (search ?? "").split(delimiter).filter(Boolean) : [cwd];
+  const { basename, extname, resolve } = windows ? path.win32 : path.posix;
+  const folders = basename(command) === command ? searchFolders(env, platform) : [cwd];
   const endings = windows && !WINDOWS_ENDINGS.includes(extname(command).toLowerCase()) ? WINDOWS_ENDINGS : [""];
   return folders.flatMap((folder) => endings.map((ending) => resolve(cwd, folder, command + ending)));
 }
