@@ -58,7 +58,7 @@ async function printCharacters(cwd: string): Promise<void> {
 await prepareEnvironment("pytest9");
 await prepareEnvironment("peers", path.join(ROOT, "scripts", "bench", "peers", "requirements.txt"));
 mustRun("npm", ["install", "--silent", "--prefix", ALLURE.folder, ALLURE.package]);
-console.log(`Compiled by ${compile({ output: BINARY })}, on ${cpus().length} cores of ${cpus()[0]?.model}.\n`);
+console.log(`Compiled by ${await compile({ output: BINARY })}, on ${cpus().length} cores of ${cpus()[0]?.model}.\n`);
 console.log("| Work | Binary | `deno run` | Peer | Peer's time over ours |\n| --- | --- | --- | --- | --- |");
 for (const work of WORKS.filter(({ name }) => name.includes(values.only))) {
   await withTemporaryFolder((folder) => printRows(work, folder));
