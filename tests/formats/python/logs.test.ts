@@ -87,6 +87,7 @@ Deno.test("a non-zero exit straight after a passing run is not green", async () 
   for (const line of ["##[error]Process completed with exit code 139.", "Segmentation fault (core dumped)"]) {
     assert.equal(verdictOf(await read(`${passed()}${line}\n`)), "INCOMPLETE");
   }
+  assert.deepEqual((await read(`${FAILED}Process completed with exit code 1.\n`)).warnings, []);
 });
 
 Deno.test("a summary that the CI script repeats is no second run", async () => {

@@ -9,7 +9,7 @@ const FOLDER = path.join(ROOT, "fixtures", "recorded", "pytest");
 export const RECORDINGS = readdirSync(FOLDER).sort();
 export const recording = (file: string) => readFileSync(path.join(FOLDER, file), "utf8");
 export const read = (text: string) => readReportText(text, "log");
-export const scenarioOf = (file: string) => SCENARIOS[file.split(/[-.]/)[0]];
+export const scenarioOf = (file: string) => SCENARIOS[file.replace(/[-.].*/, "")];
 
 export interface Expected {
   status?: "error";

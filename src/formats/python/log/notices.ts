@@ -15,6 +15,8 @@ export interface Notice {
    * pytest chose not to run the rest.
    */
   effect: "broken" | "unmet" | "stopped";
+  /** A failing test would account for it, and then it is not worth a warning. */
+  routine?: boolean;
   /** The failure that ended the run, where it belongs to a test or a file. */
   report?: PhaseReport;
 }
@@ -102,7 +104,9 @@ function afterClosing(after: string): Notice | undefined {
   const next = after.slice(0, 4000).trimStart().split("\n", 1)[0] ?? "";
   const code = EXIT_CODE.exec(next)?.slice(1).find(Boolean);
   // 5 is pytest's own code for a run without tests.
-  if (code && code !== "0" && code !== "5") return { effect: "unmet", warning: `The runner exited with code ${code}.` };
+  if (code && code !== "0" && code !== "5") {
+    return { effect: "unmet", routine: true, warning: `The runner exited with code ${code}.` };
+  }
   return matching(DEATH, next, "unmet", "Python crashed after the last test") ??
     matching(KILLED, next, "unmet", "Python crashed after the last test");
 }

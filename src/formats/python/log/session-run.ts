@@ -40,7 +40,7 @@ export function readSession(session: Session): SessionRun | undefined {
   const gap = closing ? gapBefore(closing, layout, header, stopped || broken.length > 0) : missingEnd(layout);
   const unnamed = counts.failed - countTests(tests).failed;
   const warnings = [
-    ...notices.filter((notice) => !notice.warning.startsWith("The runner exited") || broken.includes(notice)).map((
+    ...notices.filter(({ routine }) => !routine || counts.failed === 0).map((
       { warning },
     ) => warning),
     ...(gap && (started || closing || broken.length === 0) ? [gap] : []),
