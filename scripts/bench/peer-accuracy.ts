@@ -10,6 +10,7 @@ import { asArray, asObject, asString, type JsonObject } from "../../src/model/js
 import { type Expected, recording, RECORDINGS, scenarioOf } from "../../tests/formats/python/recordings.ts";
 import { BINARY } from "../../tests/support/binary.ts";
 import { environmentFolder, prepareEnvironment } from "../python-environments.ts";
+import { ROOT } from "../shell.ts";
 import { type Command, timeSession } from "./peers/measure.ts";
 
 type Grade = "right" | "missing" | "wrong";
@@ -53,7 +54,7 @@ function gradeLog(listed: JsonObject[], expected: Record<string, Expected>): Gra
   return [...grades, ...invented.map((): Grade => "wrong")];
 }
 
-await prepareEnvironment("pytest9");
+await prepareEnvironment("peers", path.join(ROOT, "scripts", "bench", "peers", "requirements.txt"));
 const table: Record<string, Record<string, number>> = {};
 for (const [name, command] of Object.entries(SERVERS)) {
   const score = table[name] = { logs: LOGS.length, right: 0, missing: 0, wrong: 0, refused: 0, "looks green": 0 };
