@@ -1,11 +1,12 @@
-// Runs a project's pytest and keeps the run, with what the project looked like at the time.
+// Runs a project's pytest and keeps the run, with what the project looked like at the time, and its failures for `verify`.
 import { randomUUID } from "node:crypto";
 import type { Work } from "../model/progress.ts";
 import { launcherFor } from "../pytest/launcher.ts";
 import type { Project } from "../pytest/project.ts";
 import { reportPaths } from "../pytest/report-paths.ts";
-import { type PytestOutcome, type PytestRequest, runPytest } from "../pytest/runner.ts";
 import { type Evidence, type Origin, PYTEST_RUN, withWarnings } from "./evidence.ts";
+import { type ObservedOutcome, type ObservedRequest, runObserved } from "./failures/circumstances.ts";
+import { rememberRun, treeSince, treeStamp } from "./failures/remember.ts";
 import { keepRun } from "./kept-runs.ts";
 import { listProjectFiles } from "./project-files.ts";
 import { makeRunId } from "./saved-runs.ts";
@@ -14,14 +15,16 @@ import { staleReasons } from "./staleness.ts";
 
 export const OUTPUT_FILE = "output.log";
 
-export interface LocalRequest extends Omit<PytestRequest, "launcher"> {
+export interface LocalRequest extends Omit<ObservedRequest, "launcher"> {
   /** An absolute path, or a name on PATH. */
   interpreter?: string;
 }
 
 export interface LocalRun {
   evidence: Evidence;
-  outcome: PytestOutcome;
+  outcome: ObservedOutcome;
+  /** Equal for two runs between which nothing was edited or installed. */
+  stamp: string;
 }
 
 export async function runAndKeep(project: Project, request: LocalRequest, work: Work): Promise<LocalRun> {
@@ -30,7 +33,7 @@ export async function runAndKeep(project: Project, request: LocalRequest, work: 
   const launcher = await launcherFor(project, interpreter);
   const [before, reports] = await Promise.all([listProjectFiles(root), reportPaths(project)]);
   const started_ms = Date.now();
-  const outcome = await runPytest(project, { ...request, launcher }, work);
+  const outcome = await runObserved(project, { ...request, launcher }, work);
 
   const { run, exit_code, timed_out, died_in } = outcome;
   const facts = { args, interpreter, started_ms, ended_ms: Date.now(), exit_code, timed_out, died_in };
@@ -41,6 +44,9 @@ export async function runAndKeep(project: Project, request: LocalRequest, work: 
   const { snapshot, files } = await snapshotAfterRun(root, before, { outside, reports });
   const attachments = { [SNAPSHOT_FILE]: rememberSnapshot(origin.run_id, snapshot), [OUTPUT_FILE]: outcome.output };
   const warnings = await keepRun(root, { origin, run }, attachments);
+  const stamp = treeStamp(before, files, outside);
+  const local = { args, stamp, circumstances: outcome.circumstances };
+  const unrecorded = await rememberRun(root, { run, atMs: facts.ended_ms, tree: treeSince(root, before), local });
   const stale_reasons = await staleReasons(origin, files, reports);
-  return { evidence: withWarnings({ ...origin, run, stale_reasons }, warnings), outcome };
+  return { evidence: withWarnings({ ...origin, run, stale_reasons }, [...warnings, ...unrecorded]), outcome, stamp };
 }

@@ -1,7 +1,8 @@
 import type { Toolset } from "../toolset.ts";
+import { verifyFix } from "./verify-fix.ts";
 
 export const experimentsToolset: Toolset = {
   name: "experiments",
-  operations: [],
+  operations: [verifyFix],
   promptPerTool: true,
 };
