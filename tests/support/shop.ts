@@ -1,4 +1,5 @@
 // A small project for the experiments: a cart whose total can be right or wrong.
+import { cliJson } from "./binary.ts";
 import { dedent, type Files, makeProject } from "./folder.ts";
 
 export const TOTAL = "tests/test_cart.py::test_total";
@@ -54,4 +55,10 @@ export function makeRepository(files: Files, environment?: string) {
 
 export function statesOf(result: { tests: { test: string; state: string }[] }) {
   return Object.fromEntries(result.tests.map(({ test, state }) => [test.split("::").at(-1), state]));
+}
+
+/** The first finding. */
+export async function investigate(project: Folder, ...args: string[]) {
+  const { result } = await cliJson(["investigate", ...args], { cwd: project.root });
+  return result.findings[0];
 }

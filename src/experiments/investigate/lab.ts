@@ -1,0 +1,105 @@
+// Runs experiments within a time budget. Each is run once, however many tests ask for it.
+import { isExpected } from "../../model/errors.ts";
+import { parseNodeId } from "../../model/node-id.ts";
+import type { Work } from "../../model/progress.ts";
+import type { TestResult } from "../../model/run.ts";
+import { firstLine } from "../../model/text.ts";
+import { during, filesOf } from "../experiment.ts";
+import type { Version } from "../scratch/copy.ts";
+import { type Sandbox, Undetermined } from "../scratch/sandbox.ts";
+
+/** Some versions hang. A run may take this many times as long as the same tests did on the user's tree. */
+const SLOWDOWN = 10;
+const MIN_TIMEOUT_SECONDS = 20;
+
+export interface Code {
+  /** Equal for equal versions. */
+  key: string;
+  version: Version;
+}
+
+export const PRESENT: Code = { key: "", version: new Map() };
+
+export interface Setup {
+  label: string;
+  code?: Code;
+  /** Tests to run first. */
+  before?: string[];
+  /** More files to import, whose tests do not run. */
+  imports?: string[];
+  hashSeed?: string;
+}
+
+export interface Observation {
+  /** In the order of the run. */
+  tests: TestResult[];
+  /** Why there may be no result for a test. */
+  trouble?: string;
+}
+
+export class OutOfTime extends Undetermined {}
+
+export class Lab {
+  starts = 0;
+  flagsForOrder: string[] = [];
+  readonly #observations = new Map<string, Observation>();
+  readonly #seconds = new Map<string, number>();
+  readonly #deadlineMs: number;
+
+  constructor(readonly sandbox: Sandbox, readonly budgetSeconds: number, readonly work: Work) {
+    this.#deadlineMs = Date.now() + budgetSeconds * 1000;
+  }
+
+  get secondsLeft(): number {
+    return (this.#deadlineMs - Date.now()) / 1000;
+  }
+
+  /** Each repeat has a seed of its own, unless the project fixes one. */
+  seedOf(repeat: number): string {
+    const own = this.sandbox.launcher.env.PYTHONHASHSEED;
+    return own && own !== "random" ? own : String(repeat + 1);
+  }
+
+  /** The result of one repeat of an experiment, which is run only if it has not been. */
+  async observe(subjects: string[], args: string[], setup: Setup, repeat: number): Promise<Observation> {
+    const { label, code = PRESENT, before = [], imports = [], hashSeed } = setup;
+    const tests = [...before, ...subjects];
+    const selection = JSON.stringify([tests, imports, args]);
+    const key = JSON.stringify([selection, code.key, hashSeed, repeat]);
+    const known = this.#observations.get(key);
+    if (known) return known;
+
+    const outOfTime = new OutOfTime(`The time budget of ${this.budgetSeconds} s ran out.`);
+    if (this.secondsLeft <= 0) throw outOfTime;
+    const usual = this.#seconds.get(selection);
+    const patience = this.sandbox.project.settings.timeoutSeconds ?? Infinity;
+    const limit = usual === undefined ? patience : Math.max(MIN_TIMEOUT_SECONDS, usual * SLOWDOWN);
+    const trial = {
+      // A file that could not be collected only has to be imported.
+      tests: tests.filter((test) => parseNodeId(test).scopes.length > 0),
+      files: [...new Set([...imports, ...filesOf(tests)])],
+      args,
+      env: { PYTHONHASHSEED: hashSeed ?? this.seedOf(repeat) },
+      timeoutSeconds: Math.min(limit, this.secondsLeft),
+    };
+    const work = during(this.work, `Experiment ${++this.starts}: ${subjects[0]}, ${label}`);
+    const startedMs = Date.now();
+    const observation = await this.sandbox.run(code.version, trial, work).then((outcome): Observation => {
+      if (outcome?.timed_out && this.secondsLeft <= 0) throw outOfTime;
+      if (outcome && code === PRESENT) this.flagsForOrder = outcome.flagsForOrder;
+      if (!outcome) return { tests: [], trouble: "its file does not exist" };
+      return { tests: outcome.run.tests, trouble: outcome.run.complete ? undefined : outcome.run.warnings[0] };
+    }, (error: unknown) => {
+      if (!isExpected(error, "PytestExecutionError", "PytestTimeoutError")) throw error;
+      if (this.secondsLeft <= 0) throw outOfTime;
+      const lastLine = error.message.split("\n").findLast((line) => /error/i.test(line)) ?? error.message;
+      return { tests: [], trouble: `pytest did not start: ${firstLine(lastLine)}` };
+    });
+    if (code === PRESENT && usual === undefined) this.#seconds.set(selection, (Date.now() - startedMs) / 1000);
+    // Of the tests that ran first, only a failure to collect can matter.
+    const kept = observation.tests.filter(({ id }) => !id.includes("::") || subjects.some((one) => id.startsWith(one)));
+    observation.tests = kept;
+    this.#observations.set(key, observation);
+    return observation;
+  }
+}

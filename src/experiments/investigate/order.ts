@@ -1,0 +1,97 @@
+// Which earlier tests, or which imports, make a test fail.
+import { parseNodeId } from "../../model/node-id.ts";
+import { isFailing } from "../../model/run.ts";
+import { plural } from "../../model/text.ts";
+import { someOf } from "../../sources/reports/wording.ts";
+import { filesOf } from "../experiment.ts";
+import { commandFor } from "./command.ts";
+import type { Verdict } from "./finding.ts";
+import type { Setup } from "./lab.ts";
+import { minimise } from "./minimise.ts";
+import { ALONE, CONFIRMATIONS, type Subject, Unsteady } from "./subject.ts";
+
+/** Running the test after every few others finds the polluter in two or three runs, where halving takes ten. */
+const PROBES = 40;
+const PROBE_MS = 2000;
+
+/** As in the recorded run: every file imported, and first the tests that the same worker ran before this one. */
+export function recordedOrder(
+  { target: { run }, test, recorded }: Subject,
+): Required<Pick<Setup, "label" | "before" | "imports">> {
+  const ids = run.tests.map(({ id }) => id);
+  const earlier = run.tests.slice(0, Math.max(0, ids.indexOf(test)));
+  const before = earlier.filter(({ id, worker }) => worker === recorded?.worker && id.includes("::"));
+  return { label: "in the recorded order", before: before.map(({ id }) => id), imports: filesOf(ids) };
+}
+
+function after(suspects: string[]): Setup {
+  const isTest = (id: string): boolean => parseNodeId(id).scopes.length > 0;
+  const [before, imports] = [suspects.filter(isTest), suspects.filter((id) => !isTest(id))];
+  const span = suspects.length > 2 ? `${suspects.length} suspects, up to ${suspects.at(-1)}` : suspects.join(" and ");
+  return suspects.length === 0 ? ALONE : { label: `after ${span}`, before, imports };
+}
+
+/** Only a guess, since the test's own earlier runs may hide or cause its failure. */
+async function probeFor(subject: Subject, suspects: string[]): Promise<string | undefined> {
+  const { test, lab, target, recorded } = subject;
+  const probes = Math.min(PROBES, Math.floor(PROBE_MS / Math.max(recorded?.duration_ms ?? 0, 1)));
+  if (suspects.length < 4 || probes < 4) return undefined;
+  while (suspects.length > 1) {
+    const size = Math.ceil(suspects.length / probes);
+    const chunks = [...Map.groupBy(suspects, (_, at) => Math.floor(at / size)).values()];
+    const before = chunks.flatMap((chunk) => [...chunk, test]).slice(0, -1);
+    const label = `between each ${size} of ${suspects.length} earlier tests`;
+    const { tests } = await lab.observe([test], target.args, { label, before }, 0);
+    const own = tests.filter(({ id }) => id === test || id.startsWith(`${test} #`));
+    suspects = chunks[own.findIndex(isFailing)] ?? [];
+  }
+  return suspects[0];
+}
+
+async function confirmed(subject: Subject, suspects: string[]): Promise<Verdict> {
+  subject.narrowed = `It fails after ${someOf(suspects)}, which was not confirmed.`;
+  const setup = after(suspects);
+  await subject.confirm(setup);
+  for (const suspect of suspects) {
+    const without = after(suspects.filter((other) => other !== suspect));
+    // The first run alone was made before anything was known, so it counts.
+    const { outcome } = await subject.confirm(without, CONFIRMATIONS - Number(without === ALONE));
+    if (outcome === "fails") throw new Unsteady(without);
+  }
+  const cause = setup.before?.length ? `after ${someOf(suspects)}` : `once ${someOf(suspects)} has been imported`;
+  const summary = `It ${
+    subject.tally(ALONE).passed > 0 ? "passes" : "fails in another way"
+  } alone, and fails ${cause}.`;
+  const reproduce = commandFor(subject, setup);
+  return { verdict: "order_dependent", summary, polluters: suspects, runs: subject.tally(setup), reproduce };
+}
+
+/** Null where it does not fail in the recorded order. `known` are the polluters of other tests, which are tried first. */
+export async function orderDependence(subject: Subject, known: string[][]): Promise<Verdict | null> {
+  const order = recordedOrder(subject);
+  const fails = async (suspects: string[]): Promise<boolean> =>
+    (await subject.see(after(suspects))).outcome === "fails";
+  /** A test may be blamed for no more than being in a file whose import does the harm. */
+  const blame = async (suspects: string[]): Promise<Verdict> => {
+    const files = filesOf(suspects).filter((file) => file !== parseNodeId(subject.test).file);
+    return await confirmed(subject, files.length > 0 && await fails(files) ? files : suspects);
+  };
+  if (order.before.length === 0 && order.imports.length <= 1) return null;
+  subject.narrowed = `It passes alone. ${plural(order.before.length, "test")} ran before it.`;
+
+  for (const suspects of known.filter((set) => set.length === 1 && order.before.includes(set[0] ?? ""))) {
+    if (await fails(suspects)) return await confirmed(subject, suspects);
+  }
+  const guess = await probeFor(subject, order.before);
+  if (guess && await fails([guess])) return await blame([guess]);
+  if ((await subject.see(order)).outcome !== "fails") return null;
+
+  const byTestsAlone = order.before.length > 0 && await fails(order.before);
+  const suspects = await minimise(byTestsAlone ? order.before : [...order.imports, ...order.before], {
+    fails,
+    narrowed: (left) =>
+      subject.narrowed = `It fails in the recorded order. The last polluter is one of ${someOf(left)}.`,
+  });
+  if (!await fails(suspects)) throw new Unsteady(order);
+  return await blame(suspects);
+}

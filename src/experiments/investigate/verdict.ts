@@ -1,0 +1,112 @@
+// From a test's first run alone to the experiments that decide its verdict.
+import { causeChanged } from "../../analysis/cause-change.ts";
+import { oneLineCause } from "../../analysis/cause.ts";
+import { rateInterval } from "../../analysis/interval.ts";
+import { isFailing } from "../../model/run.ts";
+import { Undetermined } from "../scratch/sandbox.ts";
+import type { Base } from "./base.ts";
+import { changeDependence } from "./change.ts";
+import type { Finding, Verdict } from "./finding.ts";
+import { flakinessOf, percent } from "./flakiness.ts";
+import { orderDependence, recordedOrder } from "./order.ts";
+import { isAlike } from "./sameness.ts";
+import { ALONE, CONFIRMATIONS, type Subject, Unsteady } from "./subject.ts";
+
+/** Runs that show whether a failure's values are the same each time. */
+const STEADINESS_RUNS = 3;
+/** The recorded order may be the whole suite, so it is rerun less often than one test. */
+const ORDER_RERUNS = 3;
+
+export interface Inquiry {
+  /** Null without git, or without a commit. */
+  base(): Promise<Base | null>;
+  reruns: number;
+  /** Of the tests that have been investigated so far. */
+  polluters: string[][];
+}
+
+async function whenPassingAlone(subject: Subject, { reruns, polluters }: Inquiry): Promise<Verdict> {
+  const order = recordedOrder(subject);
+  const hasOrder = order.before.length > 0 || order.imports.length > 1;
+  const verdict = await orderDependence(subject, polluters) ?? await flakinessOf(subject, ALONE, reruns) ??
+    (hasOrder ? await flakinessOf(subject, order, Math.min(reruns, ORDER_RERUNS)) : null);
+  if (verdict) return verdict;
+  const runs = subject.tally(ALONE);
+  const failure_rate = rateInterval(0, runs.passed);
+  const inOrder = hasOrder ? ` and ${subject.tally(order).passed} in the recorded order` : "";
+  const { recorded, target } = subject;
+  const summary = [
+    `It passed ${runs.passed} runs alone${inOrder}, which rules out a failure rate above ${
+      percent(failure_rate.high)
+    }.`,
+    ...recorded && isFailing(recorded) && !target.current ? ["The project has changed since it failed."] : [],
+  ];
+  return { verdict: "not_reproduced", summary: summary.join(" "), runs, failure_rate };
+}
+
+/** The experiments must be about the failure that the user has, and not one that comes of running alone or in a copy. */
+function differsFromRecord({ recorded, reference, target }: Subject): boolean {
+  return Boolean(
+    target.current && recorded && reference && isFailing(recorded) && !isAlike(recorded, reference) &&
+      causeChanged([recorded, target.run], [reference, { format: "pytest" }]),
+  );
+}
+
+async function whenFailingAlone(subject: Subject, inquiry: Inquiry): Promise<Verdict> {
+  for (let repeat = 1; repeat < STEADINESS_RUNS; repeat++) {
+    if ((await subject.see(ALONE, repeat)).outcome === "other") subject.hasSteadyValues = false;
+    if ((await subject.see(ALONE, repeat)).outcome !== "fails") throw new Unsteady(ALONE);
+  }
+  if (differsFromRecord(subject)) {
+    const alone = oneLineCause(subject.reference?.failure ?? null);
+    Object.assign(subject, { reference: subject.recorded, hasSteadyValues: false, party: [subject.test] });
+    const verdict = await orderDependence(subject, inquiry.polluters);
+    if (verdict) return verdict;
+    throw new Undetermined(
+      `In a scratch copy it fails in another way (${alone}). It may need git, or files beside the project.`,
+    );
+  }
+  subject.narrowed = "It fails alone, every time.";
+  const base = await inquiry.base();
+  if (base) return await changeDependence(subject, base);
+  await subject.confirm(ALONE, 2 * CONFIRMATIONS - 1);
+  throw new Undetermined("There is no git history to compare it with.");
+}
+
+async function verdictOf(subject: Subject, inquiry: Inquiry): Promise<Verdict> {
+  const { outcome, result, account } = await subject.seeAlone(ALONE);
+  if (outcome === "absent" || (outcome === "other" && !result)) {
+    throw new Undetermined(`It cannot be run alone: ${account}.`);
+  }
+  subject.reference = result;
+  try {
+    return await (outcome === "passes" ? whenPassingAlone : whenFailingAlone)(subject, inquiry);
+  } catch (error) {
+    if (!(error instanceof Unsteady)) throw error;
+    if (subject.party.length > 1) {
+      subject.party = [subject.test];
+      return await verdictOf(subject, inquiry);
+    }
+    const order = outcome === "passes" && (error.setup.before ? error.setup : recordedOrder(subject));
+    const flaky = await flakinessOf(subject, ALONE, inquiry.reruns) ??
+      (order && await flakinessOf(subject, order, inquiry.reruns));
+    if (flaky) return flaky;
+    throw new Undetermined(error.message);
+  }
+}
+
+export function findingOf(test: string, verdict: Verdict, subject?: Subject): Finding {
+  const failure = oneLineCause((subject?.reference ?? subject?.recorded)?.failure ?? null);
+  const runs = subject?.tally(ALONE) ?? { passed: 0, failed: 0 };
+  const { verdict: name, summary, ...evidence } = verdict;
+  const blank = { failure, culprits: [], first_bad_commit: null, polluters: [], runs };
+  return { test, verdict: name, summary, ...blank, ...evidence, experiments: subject?.experiments ?? [] };
+}
+
+export async function investigateOne(subject: Subject, inquiry: Inquiry): Promise<Finding> {
+  const verdict = await verdictOf(subject, inquiry).catch((error: unknown): Verdict => {
+    if (!(error instanceof Undetermined)) throw error;
+    return { verdict: "undetermined", summary: `${subject.narrowed} ${error.message}`.trim() };
+  });
+  return findingOf(subject.test, verdict, subject);
+}

@@ -1,0 +1,93 @@
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { ENVIRONMENT, cli, cliJson } from "../support/binary.ts";
+import { dedent, makeFolder, makeProject } from "../support/folder.ts";
+import { type Folder, investigate, makeRepository, statesOf } from "../support/shop.ts";
+
+const STATE = { "pytest.ini": "[pytest]\n", "state.py": "seen = set()\n" };
+const VICTIM = "import state\ndef test_victim():\n    assert not {'a', 'b'} <= state.seen\n";
+
+function manyTests(marks: Record<number, string>) {
+  return dedent(`
+    import pytest, state
+    @pytest.mark.parametrize("n", range(60))
+    def test_n(n):
+        state.seen.update(${JSON.stringify(marks)}.get(str(n), ""))
+  `);
+}
+
+function exitCodeOf(command: string, project: Folder) {
+  return spawnSync("sh", ["-c", command], { cwd: project.root, env: ENVIRONMENT }).status;
+}
+
+Deno.test("a polluter is found without git, and verify then runs it before its victim", async () => {
+  using project = makeProject({ ...STATE, "test_a.py": manyTests({ 37: "ab" }), "test_z.py": VICTIM });
+  const finding = await investigate(project);
+  assert.deepEqual([finding.verdict, finding.polluters], ["order_dependent", ["test_a.py::test_n[37]"]]);
+  assert.equal(exitCodeOf(finding.reproduce, project), 1);
+
+  const { result } = await cliJson(["verify", "--", "test_z.py"], { cwd: project.root });
+  assert.deepEqual(statesOf(result), { test_victim: "still_failing" });
+});
+
+Deno.test("two polluters that are needed together are found among the tests of the victim's worker", async () => {
+  const pollutes = (mark: string) => `def test_${mark}():\n    state.seen.add("${mark}")\n`;
+  using project = makeProject({
+    ...STATE,
+    "pytest.ini": "[pytest]\naddopts = -n 2 --dist loadfile\n",
+    "test_elsewhere.py": "import state\ndef test_both():\n    state.seen.update('ab')\n",
+    "test_here.py": `${["a", "x", "b"].map(pollutes).join("")}${VICTIM}`,
+  });
+  const finding = await investigate(project);
+  assert.deepEqual(finding.polluters, ["test_here.py::test_a", "test_here.py::test_b"]);
+  assert.equal(exitCodeOf(finding.reproduce, project), 1);
+});
+
+Deno.test("a file whose import pollutes is blamed, though its tests run later", async () => {
+  const importing = "import state\nstate.seen.update('ab')\ndef test_late():\n    pass\n";
+  using project = makeProject({ ...STATE, "test_a.py": VICTIM, "test_z.py": importing }, "pytest7");
+  const finding = await investigate(project);
+  assert.deepEqual(finding.polluters, ["test_z.py"]);
+  assert.equal(exitCodeOf(finding.reproduce, project), 1);
+});
+
+Deno.test("a hash seed that decides is given", async () => {
+  using project = makeProject({ ...STATE, "test_set.py": "def test_set():\n    assert list({'a', 'b'}) == ['a', 'b']\n" });
+  const finding = await investigate(project, "test_set", "--reruns", "6");
+  assert.equal(finding.verdict, "flaky");
+  assert.ok(finding.reproduce.startsWith(`PYTHONHASHSEED=${finding.hash_seed} `));
+  assert.equal(exitCodeOf(finding.reproduce, project), 1);
+});
+
+/** A test whose results, run by run, are the letters of a file outside the project. After the last it passes. */
+function scripted(file: string) {
+  return dedent(`
+    import pathlib
+    def test_coin():
+        file = pathlib.Path(${JSON.stringify(file)})
+        results = file.read_text()
+        file.write_text(results[1:])
+        if results.startswith("F"):
+            raise TimeoutError
+  `);
+}
+
+Deno.test("a flaky test does not make a hunk guilty, even if it fails and passes just as if one were", async () => {
+  using outside = makeFolder({ results: "FFFFP" + "FP".repeat(10) });
+  using project = makeRepository({ "test_coin.py": scripted(outside.path("results")), "notes.txt": "Before.\n" });
+  project.write({ "notes.txt": "After.\n" });
+  const { verdict, culprits, runs, failure_rate, hash_seed } = await investigate(project, "--reruns", "6");
+  assert.deepEqual([verdict, culprits, hash_seed, runs.passed + runs.failed], ["flaky", [], undefined, 6]);
+  assert.ok(failure_rate.low < runs.failed / 6 && runs.failed / 6 < failure_rate.high);
+});
+
+Deno.test("a failure that does not come back is not reproduced, with the rate that is ruled out", async () => {
+  using outside = makeFolder({ results: "F" });
+  using project = makeProject({ ...STATE, "test_coin.py": scripted(outside.path("results")) });
+  const finding = await investigate(project, "--reruns", "3");
+  assert.deepEqual([finding.verdict, finding.runs], ["not_reproduced", { passed: 3, failed: 0 }]);
+  assert.match(finding.summary, /rules out a failure rate above 56%/);
+
+  project.write({ "state.py": "" });
+  assert.match((await cli(["investigate"], { cwd: project.root })).stdout, /^Nothing to investigate/);
+});
