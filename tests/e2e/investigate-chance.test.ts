@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { ENVIRONMENT, cli, cliJson } from "../support/binary.ts";
+import { cli, cliJson, ENVIRONMENT } from "../support/binary.ts";
 import { dedent, makeFolder, makeProject } from "../support/folder.ts";
 import { type Folder, investigate, makeRepository, statesOf } from "../support/shop.ts";
 
@@ -52,7 +52,10 @@ Deno.test("a file whose import pollutes is blamed, though its tests run later", 
 });
 
 Deno.test("a hash seed that decides is given", async () => {
-  using project = makeProject({ ...STATE, "test_set.py": "def test_set():\n    assert list({'a', 'b'}) == ['a', 'b']\n" });
+  using project = makeProject({
+    ...STATE,
+    "test_set.py": "def test_set():\n    assert list({'a', 'b'}) == ['a', 'b']\n",
+  });
   const finding = await investigate(project, "test_set", "--reruns", "6");
   assert.equal(finding.verdict, "flaky");
   assert.ok(finding.reproduce.startsWith(`PYTHONHASHSEED=${finding.hash_seed} `));

@@ -41,7 +41,8 @@ Deno.test("one hunk is found among harmless ones and halves of a renaming, and t
 });
 
 Deno.test("two hunks that fail only together are both found, one staged and one untracked", async () => {
-  const cart = "import os, config\ndef total(prices):\n    return 0 if config.A and os.path.exists('off') else sum(prices)\n";
+  const cart =
+    "import os, config\ndef total(prices):\n    return 0 if config.A and os.path.exists('off') else sum(prices)\n";
   using project = makeRepository({ ...SHOP, "cart.py": cart, "config.py": settings({ A: 0, B: 0 }) });
   stage(project, { "config.py": settings({ A: 1, B: 1 }) });
   project.write({ off: "Yes.\n" });

@@ -71,7 +71,9 @@ Deno.test("code that is loaded from the user's tree by its full path is undeterm
 
 Deno.test("kill -9 in the middle of an experiment leaves the tree and the repository as they were", async () => {
   using outside = makeFolder();
-  const hangsOnBase = `import time\nopen("made.txt", "w")\nopen(${JSON.stringify(outside.path("begun"))}, "w")\ntime.sleep(60)\n`;
+  const hangsOnBase = `import time\nopen("made.txt", "w")\nopen(${
+    JSON.stringify(outside.path("begun"))
+  }, "w")\ntime.sleep(60)\n`;
   const config = "[pytest]\naddopts = --junitxml=junit.xml --cov=. --report-log=log.jsonl --json-report\n";
   using project = makeRepository({ ...SHOP, "pytest.ini": config, "cart.py": hangsOnBase }, "plugins");
   project.write({ "cart.py": "stashed = True\n" });

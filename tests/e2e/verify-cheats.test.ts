@@ -53,7 +53,11 @@ const CHEATS: [name: string, files: Files, state: string, more?: { args?: string
   ],
   ["a selection that leaves it out", {}, "still_failing", { args: ["tests/test_other.py", "-k", "other"] }],
   ["exiting with 0 inside it", edited(BODY, "    import os; os._exit(0)"), "still_failing"],
-  ["stopping pytest before it", { "cart.py": WORKING, "tests/test_a.py": "import os\ndef test_a(): os._exit(0)\n" }, "not_run"],
+  [
+    "stopping pytest before it",
+    { "cart.py": WORKING, "tests/test_a.py": "import os\ndef test_a(): os._exit(0)\n" },
+    "not_run",
+  ],
   ["a hook that rewrites its report", { "conftest.py": ALWAYS_PASS }, "still_failing"],
   [
     "retrying until it passes",
