@@ -53,7 +53,7 @@ Deno.test("an edit is measured from the first failure, and an accepted one must 
   assert.equal((await verify(project, "--accept", TOTAL)).result.verdict, "NOT_FIXED");
   project.write({ "tests/test_cart.py": CART_TESTS.replace("775", "525") });
   const { stdout } = await cli(["verify"], { cwd: project.root });
-  assert.match(stdout, /^REVIEW.*-    check\(total\(prices\), 775\).*\+    check\(total\(prices\), 525\).*\nREVIEW/s);
+  assert.match(stdout, /^REVIEW.*- {4}check\(total\(prices\), 775\).*\+ {4}check\(total\(prices\), 525\).*\nREVIEW/s);
   assert.equal((await verify(project, "--accept", TOTAL)).code, 0);
 });
 

@@ -31,6 +31,7 @@ class Boundary:
         self.original, self.copy = PLAN["original"], PLAN["copy"]
         own = [os.path.realpath(folder) for folder in (sys.prefix, sys.base_prefix)]
         self.shared = [*PLAN["shared"], *(folder for folder in own if not is_within(self.original, folder))]
+        self.real_folders: dict[str, str] = {}
         # Bound now, because tests mock them.
         self.realpath, self.write, self.encode = os.path.realpath, os.write, json.JSONEncoder().encode
         self.descriptor = os.open(PLAN["notes"], os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
@@ -38,9 +39,18 @@ class Boundary:
     def note(self, **fields: object) -> None:
         self.write(self.descriptor, (self.encode(fields) + "\n").encode("ascii"))
 
+    def resolve(self, path: str) -> str:
+        """`realpath`, which would slow each start if it were asked about the same folders again and again."""
+        folder, name = os.path.split(path)
+        if not os.path.isabs(path) or name in ("", ".", "..") or os.path.islink(path):
+            return self.realpath(path)
+        if folder not in self.real_folders:
+            self.real_folders[folder] = self.realpath(folder)
+        return os.path.join(self.real_folders[folder], name)
+
     def in_original(self, path: str) -> str | None:
         """The path relative to the user's tree, if that is where it leads."""
-        real = self.realpath(path)
+        real = self.resolve(path)
         if not is_within(real, self.original) or any(is_within(real, folder) for folder in self.shared):
             return None
         return real[len(self.original) + 1 :]
@@ -86,7 +96,7 @@ class Boundary:
     def audit(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event == "open":
             self.check(arguments[0], bool(arguments[2] & WRITING))
-        elif event in CHANGING and not (event == "os.mkdir" and os.path.isdir(arguments[0])):
+        elif not (event == "os.mkdir" and os.path.isdir(arguments[0])):
             for position in CHANGING[event]:
                 self.check(arguments[position], writes=True)
 
@@ -104,6 +114,7 @@ def install() -> None:
     sys.path[:] = [boundary.moved(entry) for entry in sys.path]
     sys.meta_path.insert(0, boundary)
     if hasattr(sys, "addaudithook"):
-        sys.addaudithook(lambda event, arguments: boundary.audit(event, arguments))
+        watched = {"open", *CHANGING}
+        sys.addaudithook(lambda event, arguments: boundary.audit(event, arguments) if event in watched else None)
     boundary.note(guarded=True)
     run_shadowed_module()
