@@ -7,7 +7,7 @@ const LONGEST_NOTE = 1 << 18;
 /** The shared memory holds the number of the step, the length of its note, and the note. */
 const HEADER_BYTES = 8;
 
-function cpuSeconds(): number {
+export function cpuSeconds(): number {
   const { user, system } = process.cpuUsage();
   return (user + system) / 1e6;
 }

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { readReportText } from "../../src/formats/read.ts";
 import { verdictOf } from "../../src/model/run.ts";
+import { recording } from "./reading.ts";
 
 const read = (...lines) => readReportText(lines.join("\n"), "output");
 const outcomes = ({ tests }) => tests.map(({ id, status }) => `${id}: ${status}`);
@@ -113,4 +114,46 @@ Deno.test("TAP: a subtest that is cut off keeps its full id", async () => {
 Deno.test("TAP: nesting past the limit is refused", async () => {
   const lines = Array.from({ length: 300 }, (_, depth) => `${"    ".repeat(depth)}ok 1`);
   await assert.rejects(read(...lines), /nesting at line 202/);
+});
+
+const LABELS = [
+  (index) => `2026-03-01T10:00:${10 + index % 50}.1234567Z `,
+  (index) => `test\tRun tests\t2026-03-01T10:00:${10 + index % 50}.1234567Z `,
+  (index) => `[2026-03-01T10:00:${10 + index % 50}.123Z] `,
+  (index) => `2026-03-01T10:00:${10 + index % 50}.123456Z 01O `,
+  (index) => `\x1b_bk;t=177235920${index}\x07`,
+  (index) => `#12 ${index}.456 `,
+  () => "web-1  | ",
+];
+const labelled = (lines, label) => lines.map((line, index) => label(index) + line);
+
+Deno.test("go: behind a label, a plain build failure and a cut between packages are still seen", async () => {
+  const passed = [...PASSING, event("pass")];
+  for (const label of LABELS) {
+    const broken = ["# till", "till/till.go:4:2: undefined: x", "FAIL\ttill [build failed]", ...passed];
+    assert.equal((await read(...labelled(broken, label))).tests[0].failure.message, "undefined: x", label(0));
+    const endings = { "": "PASSED", "All done": "PASSED", '{"Ti': "INCOMPLETE", Terminated: "INCOMPLETE" };
+    for (const [ending, verdict] of Object.entries(endings)) {
+      assert.equal(verdictOf(await read(...labelled([...passed, ending], label))), verdict, label(0) + ending);
+    }
+  }
+  assert.equal(verdictOf(await read(...labelled(passed, LABELS[0]), "2026-03-01T10:0")), "INCOMPLETE");
+});
+
+Deno.test("tap: a recording reads the same behind each kind of label", async () => {
+  const facts = ({ complete, tests }) => [complete, tests.map(({ id, status, failure }) => [id, status, failure])];
+  for (const file of ["javascript/node.tap", "javascript/tape.tap", "tap/bats.tap", "tap/prove.tap"]) {
+    const lines = recording(file).split("\n");
+    const plain = facts(await read(...lines));
+    for (const label of LABELS) {
+      assert.deepEqual(facts(await read(...labelled(["npm test", ...lines], label))), plain, `${file} ${label(0)}`);
+    }
+  }
+});
+
+Deno.test("tap: jobs that take turns are read apart, and one that is cut off leaves the run incomplete", async () => {
+  const run = await read("api | 1..2", "web | 1..1", "api | ok 1 - adds", "web | ok 1 - draws");
+  assert.deepEqual(outcomes(run), ["adds: passed", "draws: passed"]);
+  assert.equal(verdictOf(run), "INCOMPLETE");
+  await assert.rejects(read("10:00:00 the disk is ok 1 of 2"), { name: "UnrecognizedOutputFormatError" });
 });

@@ -5,17 +5,33 @@ import { plural } from "../../model/text.ts";
 import { BoundedText, detach, TestCollector } from "../collect.ts";
 import type { LineFormat, LineReader } from "../format.ts";
 import { instant } from "../json/fields.ts";
+import { visible } from "../python/terminal/channels.ts";
 import { GoPackage } from "./go-package.ts";
+import { labelEnds } from "./label.ts";
 
 const ACTION = /"Action": ?"(?:start|run|pause|cont|pass|bench|fail|output|skip|build-output|build-fail)"/;
 /** Before Go 1.24 this was the only sign of a package that does not compile. */
-const PLAIN_BUILD_FAILURE = /^FAIL\s+(\S+) \[(?:build|setup) failed\]/;
+const PLAIN_BUILD_FAILURE = /(?:^|\s)FAIL\s+(\S+) \[(?:build|setup) failed\]/;
+/** What a shell, `make` or a CI system says of a command that was ended from outside. */
+const KILLED =
+  /^(?:Killed|Terminated|make.{0,200} (?:Killed|Terminated|Interrupt)$|##\[error\]The operation was cancel)/;
 
 /** A CI system may put a time before each line. */
 function eventStart(line: string): number {
   return line.slice(0, 200).search(
     /\{ ?"(?:Time|Action|ImportPath|Package|Test|Elapsed|Output|OutputType|FailedBuild)"/,
   );
+}
+
+function withoutLabel(line: string): string {
+  const text = visible(line);
+  return text.slice(labelEnds(text)[0] ?? 0);
+}
+
+/** Whether a line stops inside a label like this one, whatever the time in it, or just after the event begins. */
+function isCutShort(line: string, label: string): boolean {
+  const [start = "", whole = ""] = [line, label].map((text) => text.slice(0, 300).replace(/\d/g, "0"));
+  return start.startsWith(`${whole}{`) ? !line.endsWith("}") : whole.trimEnd().slice(0, -1).startsWith(start);
 }
 
 function parseEvent(text: string): JsonObject | undefined {
@@ -39,15 +55,31 @@ class GoReader implements LineReader {
   #brokenLines: { first: number; count: number } | undefined;
   #firstTime: unknown;
   #lastTime: unknown;
+  /** What stood before the last event on its line, and the first text after it. */
+  #label = "";
+  #afterEvents: { text: string; line: number } | undefined;
 
   push(line: string): void {
     this.#lineNumber++;
     const start = eventStart(line);
     const event = start < 0 ? undefined : parseEvent(line.slice(start));
-    if (event) return this.#take(event);
+    if (event) {
+      this.#label = line.slice(0, start);
+      this.#afterEvents = undefined;
+      return this.#take(event);
+    }
     const isBroken = start >= 0 || ACTION.test(line) || (line.startsWith("{") && !line.trimEnd().endsWith("}"));
-    if (isBroken) (this.#brokenLines ??= { first: this.#lineNumber, count: 0 }).count++;
-    else this.#takePlain(line);
+    if (isBroken) return void (this.#brokenLines ??= { first: this.#lineNumber, count: 0 }).count++;
+    if (line.trim()) this.#afterEvents ??= { text: line, line: this.#lineNumber };
+    this.#takePlain(withoutLabel(line));
+  }
+
+  /** Go marks no end of a run, so between two packages only what follows can show that it was cut off. */
+  #signOfCut(): string | undefined {
+    if (!this.#afterEvents) return undefined;
+    const { text, line } = this.#afterEvents;
+    if (KILLED.test(withoutLabel(text))) return `Line ${line} says that the run was ended from outside.`;
+    if (line === this.#lineNumber && isCutShort(text, this.#label)) return `The output is cut off at line ${line}.`;
   }
 
   #buildOutput(importPath: string): BoundedText {
@@ -104,6 +136,8 @@ class GoReader implements LineReader {
     if (this.#problems.length > 20) warnings.push(`${this.#problems.length - 20} more packages did not finish.`);
     const [unclaimed] = this.#unclaimedBuilds;
     if (unclaimed !== undefined) warnings.push(`The build of ${unclaimed} failed, and no result follows.`);
+    const cut = this.#signOfCut();
+    if (cut) warnings.push(cut);
     if (this.#brokenLines) {
       const { first, count } = this.#brokenLines;
       warnings.push(`${plural(count, "event is", "events are")} cut off or garbled, the first at line ${first}.`);

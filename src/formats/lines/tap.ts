@@ -1,11 +1,11 @@
 // TAP 13 and 14: one document, several in a row, or the files of a run of `prove`.
 import { isFailing, makeTest, type Run, type Status } from "../../model/run.ts";
-import { stripAnsi } from "../ansi.ts";
 import { TestCollector } from "../collect.ts";
 import { describeFailure } from "../evidence/describe.ts";
 import type { LineFormat, LineReader } from "../format.ts";
 import { withClaimedFailures } from "../json/fields.ts";
 import { projectFolder, relativeTo, rootShownBy } from "../json/project-folder.ts";
+import { visible } from "../python/terminal/channels.ts";
 import { nest, PLAN, TapStream } from "./tap-stream.ts";
 
 const VERSION = /^TAP version \d+\s*$/i;
@@ -36,7 +36,7 @@ class TapReader implements LineReader {
   #proveResult: string | undefined;
 
   push(rawLine: string): void {
-    const line = stripAnsi(rawLine);
+    const line = visible(rawLine);
     this.#lineNumber++;
     if (this.#stream.takeBlockLine(line) || this.#takeProveLine(line)) return;
     if (VERSION.test(line)) return void this.#nextStream(true);
