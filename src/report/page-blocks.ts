@@ -17,8 +17,15 @@ const TESTS_PER_BLOCK = 50_000;
 /** Smaller blocks stay readable, for grep and for secret scanners. */
 const COMPRESS_FROM_CHARS = 1024 * 1024;
 
+/** Visiting each string is slow, and few runs have a control character, whether JSON escapes it or not. */
+function jsonShowingControls(data: unknown): string {
+  const json = JSON.stringify(data);
+  if (!/\\[bfru]/.test(json) && showControls(json) === json) return json;
+  return JSON.stringify(data, (_, value: unknown) => typeof value === "string" ? showControls(value) : value);
+}
+
 function block(name: string, data: PageSummary | PageTest[]): string {
-  const json = JSON.stringify(data, (_, value: unknown) => typeof value === "string" ? showControls(value) : value);
+  const json = jsonShowingControls(data);
   const [type, content] = json.length < COMPRESS_FROM_CHARS
     ? ["application/json", json.replaceAll("<", "\\u003c")]
     : ["application/gzip", Buffer.from(gzipSync(json, { level: 4 })).toString("base64")];

@@ -30,6 +30,14 @@ Deno.test("a group finds its tests by id, also where the run holds copies of the
   assert.match(renderHtml({ ...report, run: structuredClone(report.run) }), /"groups":\[\{[^}]*"tests":\[1\]/);
 });
 
+Deno.test("each kind of control character is written out", () => {
+  for (
+    const [character, shown] of [["\b", "x08"], ["\r", "x0d"], ["\x1b", "x1b"], ["\x9b", "x9b"], ["\u202e", "u202e"]]
+  ) {
+    assert.ok(renderHtml(reportOf([passing(`a${character}`)])).includes(`"id":"a\\\\${shown}"`), shown);
+  }
+});
+
 Deno.test("when evidence runs out of room, failures keep theirs and the others say so", () => {
   const stdout = "x".repeat(EVIDENCE_CHARS / 2);
   const html = renderHtml(reportOf([passing("a", { stdout }), failing("b", { message: "kept" }, { stdout })]));
