@@ -150,16 +150,16 @@ await withTemporaryFolder(async (folder) => {
   console.log(`\nQueries at ${FEWER_RUNS} and at ${RUNS} runs of ${TESTS} tests`);
   for (const [runtime, command] of Object.entries(RUNTIMES)) await measureQueries(runtime, command, small, large);
 
-  console.log(`\nWhole commands: read, and import into the ${RUNS} runs`);
+  console.log(`\nWhole commands: read, and import into the ${RUNS} runs or into no ledger`);
   let imports = 0;
   for (const [runtime, [command, ...args]] of Object.entries(RUNTIMES)) {
     const run = (...rest: string[]): void =>
       mustRun(command, [...args, ...rest], { stdio: ["ignore", "ignore", "inherit"] });
-    const flags = ["--db", large, "--project", "shop", "--branch", "main", "--commit", "c0"];
-    const times = await race(
-      () => run("read", junit),
-      () => run("ledger", "import", junit, "--id", `i${++imports}`, ...flags),
-    );
-    recordRace(`${runtime}: import`, times, TARGETS.import);
+    const labels = ["--project", "shop", "--branch", "main", "--commit", "c0"];
+    const ledgers = { "import": () => large, "first import": () => path.join(folder, `new-${imports}.db`) };
+    for (const [name, db] of Object.entries(ledgers)) {
+      const importOne = (): void => run("ledger", "import", junit, "--id", `i${++imports}`, "--db", db(), ...labels);
+      recordRace(`${runtime}: ${name}`, await race(() => run("read", junit), importOne), TARGETS.import);
+    }
   }
 });

@@ -1,5 +1,5 @@
 // What may be stored of a run's text.
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { rootRelative } from "../../analysis/frames.ts";
 import { redact, redactDeepWith } from "../../analysis/redact.ts";
 import { stripAnsi } from "../../formats/ansi.ts";
@@ -10,7 +10,7 @@ import type { EvidenceBody } from "../evidence.ts";
 const CONTROL_CHARACTERS = /[\x00-\x08\x0b-\x1f\x7f-\x9f]/g;
 
 export function shortHash(text: string): string {
-  return createHash("sha256").update(text).digest("hex").slice(0, 24);
+  return hash("sha256", text).slice(0, 24);
 }
 
 /** Control characters go first: one inside `password=` would hide a secret, and neither engine stores a NUL. */

@@ -6,13 +6,13 @@ import { insert, nextKey, type Sql, type Value } from "../storage/engine.ts";
 import { bareIdOf, type KnownTest } from "../tests.ts";
 import { clean, cleanId, shortHash } from "./clean.ts";
 
-type Entry = Pick<KnownTest, "test" | "id" | "module" | "qualified">;
-
 /** A result with its cleaned id, which is without the module. */
 interface Named {
   result: TestResult;
   id: string;
   module: string;
+  /** Its key, if the ledger had this id without a module. */
+  plain?: number;
 }
 
 export class Identities {
@@ -28,10 +28,12 @@ export class Identities {
 
   static async load(sql: Sql, project: string): Promise<Identities> {
     const identities = new Identities(sql, project);
-    const rows = await sql.query<Entry>("SELECT test, id, module, qualified FROM tests WHERE project = ?", [project]);
-    for (const row of rows) {
-      if (row.qualified) identities.#modulesOf(bareIdOf(row)).set(row.module, row.test);
-      else identities.#plain.set(row.id, row.test);
+    const ofProject = "FROM tests WHERE project = ? AND qualified = ?";
+    for (const { test, id } of await sql.query<KnownTest>(`SELECT test, id ${ofProject}`, [project, 0])) {
+      identities.#plain.set(id, test);
+    }
+    for (const known of await sql.query<KnownTest>(`SELECT * ${ofProject}`, [project, 1])) {
+      identities.#modulesOf(bareIdOf(known)).set(known.module, known.test);
     }
     identities.#nextKey = await nextKey(sql, "tests", "test");
     return identities;
@@ -45,11 +47,10 @@ export class Identities {
 
   /** The test keeps its key and its hash, and so its history and every citation of it. */
   async #qualify(test: number, id: string, knownModule: string | undefined): Promise<void> {
-    const [row] = await this.sql.query<Entry>("SELECT module FROM tests WHERE test = ?", [test]);
+    const [row] = await this.sql.query<KnownTest>("SELECT module FROM tests WHERE test = ?", [test]);
     const module = knownModule ?? row?.module ?? moduleOf(undefined);
     const values = [qualifiedId(module, id), module, test];
     await this.sql.query("UPDATE tests SET id = ?, module = ?, qualified = 1 WHERE test = ?", values);
-    this.#plain.delete(id);
     this.#modulesOf(id).set(module, test);
   }
 
@@ -57,56 +58,63 @@ export class Identities {
     const qualified = this.#qualified.has(id);
     const test = this.#nextKey++;
     if (qualified) this.#modulesOf(id).set(module, test);
-    else this.#plain.set(id, test);
+    const cleanPart = (text: string): string => id.includes(text) ? text : clean(text);
     this.#added.push({
       test,
       project: this.project,
       hash: shortHash(qualified ? `${module}\0${id}` : id),
       id: qualified ? qualifiedId(module, id) : id,
-      name: clean(result.name),
-      class_name: result.class_name === undefined ? null : clean(result.class_name),
+      name: cleanPart(result.name),
+      class_name: result.class_name === undefined ? null : cleanPart(result.class_name),
       module,
       qualified: Number(qualified),
     });
     return test;
   }
 
-  nameOf(result: TestResult): Named {
-    const { report } = result;
-    const bare = unqualifiedId(result);
-    // An id that the ledger has was cleaned when it was stored.
-    const id = this.#plain.has(bare) ? bare : cleanId(bare);
-    if (result.module !== undefined) return { result, id, module: clean(result.module) };
-    const module = this.#modulesByReport.get(report) ?? clean(moduleOf(report));
-    this.#modulesByReport.set(report, module);
-    return { result, id, module };
+  #moduleOf({ module, report }: TestResult): string {
+    if (module !== undefined) return clean(module);
+    let found = this.#modulesByReport.get(report);
+    if (found === undefined) this.#modulesByReport.set(report, found = clean(moduleOf(report)));
+    return found;
   }
 
-  find({ id, module }: Named): number | undefined {
-    return this.#plain.get(id) ?? this.#qualified.get(id)?.get(module);
+  nameOf(result: TestResult): Named {
+    const bare = unqualifiedId(result);
+    const plain = this.#plain.get(bare);
+    // An id that the ledger has was cleaned when it was stored.
+    const id = plain === undefined ? cleanId(bare) : bare;
+    return { result, id, module: this.#moduleOf(result), plain: id === bare ? plain : this.#plain.get(id) };
+  }
+
+  find({ id, module, plain }: Named): number | undefined {
+    const modules = this.#qualified.get(id);
+    return modules ? modules.get(module) : plain;
+  }
+
+  /** Ids that differ in the run can meet here, as `Foo #2` and `api:Foo #2` do when both are in the module api. */
+  #qualifiedKey(name: Named, taken: Set<number>): number {
+    for (let repeat = 1;; repeat++) {
+      const id = repeat === 1 ? name.id : `${name.id} (${repeat})`;
+      const key = this.#modulesOf(id).get(name.module) ?? this.#add({ ...name, id });
+      if (taken.has(key)) continue;
+      taken.add(key);
+      return key;
+    }
   }
 
   /** `modulesInOtherShards` gives, by key, the module in which another shard of this run has a test. */
   async keysOf(results: TestResult[], modulesInOtherShards: Map<number, string>): Promise<number[]> {
     const named = results.map((result) => this.nameOf(result));
-    for (const { result, id, module } of named) {
-      const test = this.#plain.get(id);
-      const elsewhere = test === undefined ? undefined : modulesInOtherShards.get(test);
-      if (result.module === undefined && (elsewhere ?? module) === module) continue;
-      if (test === undefined) this.#modulesOf(id);
-      else await this.#qualify(test, id, elsewhere);
+    for (const { result, id, module, plain } of named) {
+      const elsewhere = plain === undefined ? undefined : modulesInOtherShards.get(plain);
+      if ((result.module === undefined && (elsewhere ?? module) === module) || this.#qualified.has(id)) continue;
+      if (plain === undefined) this.#modulesOf(id);
+      else await this.#qualify(plain, id, elsewhere);
     }
     const taken = new Set<number>();
     const keys = named.map((name) => {
-      let key = this.find(name);
-      // Ids that differ in the run can meet here, as `Foo #2` and `api:Foo #2` do when both are in the module api.
-      for (let repeat = 2; key !== undefined && taken.has(key); repeat++) {
-        key = this.find({ ...name, id: `${name.id} (${repeat})` });
-        if (key === undefined) name.id += ` (${repeat})`;
-      }
-      key ??= this.#add(name);
-      taken.add(key);
-      return key;
+      return this.#qualified.has(name.id) ? this.#qualifiedKey(name, taken) : name.plain ?? this.#add(name);
     });
     await insert(this.sql, "tests", this.#added.splice(0));
     return keys;

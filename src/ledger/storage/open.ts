@@ -6,6 +6,7 @@ import process from "node:process";
 import { ExpectedError, messageOf } from "../../model/errors.ts";
 import { productVariable } from "../../model/old-names.ts";
 import { confine } from "../../system/confinement.ts";
+import { isFolder } from "../../system/files.ts";
 import { makeStateFolder, STATE_FOLDER } from "../../system/state-folder.ts";
 import { findInRepository } from "../surroundings.ts";
 import type { Access, Engine, Sql } from "./engine.ts";
@@ -47,6 +48,7 @@ async function openEngine(place: LedgerPlace, mode: Access | "create"): Promise<
     throw new ExpectedError("UsageError", "The ledger must be a SQLite file or a URL that starts with postgres://.");
   }
   const file = named ? path.resolve(place.cwd, named) : await defaultFile(place);
+  if (await isFolder(file)) throw new ExpectedError("UsageError", `${file} is a folder. The ledger is a file, such as ledger.db.`);
   if (mode === "create") await makeFolderOf(file);
   else if (!existsSync(file)) throw noLedger(file);
   return (await import("./sqlite.ts")).openSqlite(file, mode === "read" ? "read" : "write", place.signal);

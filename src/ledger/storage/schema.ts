@@ -20,7 +20,8 @@ const FIRST_TABLES = [
   `CREATE TABLE tests (
     test INTEGER PRIMARY KEY, project TEXT NOT NULL, hash TEXT NOT NULL, id TEXT NOT NULL, name TEXT NOT NULL,
     class_name TEXT, module TEXT NOT NULL, qualified INTEGER NOT NULL)`,
-  "CREATE UNIQUE INDEX tests_by_hash ON tests (project, hash)",
+  // An index on the hash would cost a first import more than it saves any question.
+  "CREATE INDEX tests_by_project ON tests (project, qualified)",
   // The ids that TestLedger gave.
   "CREATE TABLE aliases (project TEXT NOT NULL, hash TEXT NOT NULL, test INTEGER NOT NULL, PRIMARY KEY (project, hash))",
   // The report, suite and file of a result, as JSON. Many results share one.

@@ -1,7 +1,7 @@
 import { Buffer } from "node:buffer";
 import { existsSync } from "node:fs";
 import { open } from "node:fs/promises";
-import { DatabaseSync } from "node:sqlite";
+import { DatabaseSync, type StatementSync } from "node:sqlite";
 import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { ExpectedError, messageOf } from "../../model/errors.ts";
@@ -63,13 +63,18 @@ function connect(file: string, access: Access): DatabaseSync {
 export function openSqlite(file: string, access: Access, signal?: AbortSignal): Engine {
   const database = connect(file, access);
 
+  // The batches of one insert repeat a long statement.
+  let last: { text: string; statement: StatementSync } | undefined;
+
   async function query<Row>(text: string, parameters: Value[] = []): Promise<Row[]> {
     const giveUpAt = Date.now() + LOCK_PATIENCE_MS;
     for (;;) {
       if (signal?.aborted) throw cancelled();
       try {
-        return database.prepare(text).all(...parameters) as Row[];
+        if (last?.text !== text) last = { text, statement: database.prepare(text) };
+        return last.statement.all(...parameters) as Row[];
       } catch (error) {
+        last = undefined;
         if (!BUSY.test(messageOf(error)) || Date.now() > giveUpAt) throw explained(error, file);
         await sleep(Math.random() * 20);
       }
