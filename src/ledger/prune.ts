@@ -4,7 +4,7 @@ import { blocksOf } from "./observations.ts";
 import type { Pruned } from "./results.ts";
 import type { Scope } from "./runs.ts";
 import { batches, keyList, type Sql } from "./storage/engine.ts";
-import { inLedger, type LedgerPlace, withEngine } from "./storage/open.ts";
+import { inLedger, type LedgerPlace, readLedger, withEngine } from "./storage/open.ts";
 
 /** A run goes only if every rule that is given lets it. */
 export interface Retention {
@@ -70,20 +70,24 @@ async function removeRuns(sql: Sql, runs: Candidate[]): Promise<void> {
   for (const project of new Set(runs.map((run) => run.project))) await dropUnusedNames(sql, project);
 }
 
-export function pruneLedger(place: LedgerPlace, retention: Retention, dryRun: boolean): Promise<Pruned> {
-  const access = dryRun ? "read" : "write";
-  return withEngine(place, access, async (engine) => {
-    const [expired, kept] = await inLedger(engine, access, async (sql) => {
+function outcomeOf([expired, kept]: [Candidate[], number], dryRun: boolean): Pruned {
+  return { dry_run: dryRun, removed: expired.length, kept, removed_runs: expired.map(({ id }) => id) };
+}
+
+export async function pruneLedger(place: LedgerPlace, retention: Retention, dryRun: boolean): Promise<Pruned> {
+  const planned = outcomeOf(await readLedger(place, (sql) => expiredRuns(sql, retention)), dryRun);
+  if (dryRun || planned.removed === 0) return planned;
+  return await withEngine(place, "write", async (engine) => {
+    const pruned = await inLedger(engine, "write", async (sql) => {
+      // Others may have written since the plan was made.
       const found = await expiredRuns(sql, retention);
-      if (!dryRun) await removeRuns(sql, found[0]);
-      return found;
+      await removeRuns(sql, found[0]);
+      return outcomeOf(found, false);
     });
     // Compacting needs room for a copy. Without it the freed pages are still used again.
-    if (!dryRun && expired.length > 0) {
-      await engine.compact().catch((error: unknown) => {
-        if (!isExpected(error, "LedgerError")) throw error;
-      });
-    }
-    return { dry_run: dryRun, removed: expired.length, kept, removed_runs: expired.map(({ id }) => id) };
+    await engine.compact().catch((error: unknown) => {
+      if (!isExpected(error, "LedgerError")) throw error;
+    });
+    return pruned;
   });
 }

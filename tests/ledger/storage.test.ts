@@ -12,6 +12,7 @@ const RECORDED = path.join(ROOT, "fixtures", "recorded", "ledger");
 ledgerTest("only an import creates the ledger", async ({ ask, folder }) => {
   await assert.rejects(ask("runs"), { name: "LedgerNotFoundError", message: /ledger import/ });
   await assert.rejects(ask("gate", { run: "r1" }), { name: "LedgerNotFoundError" });
+  await assert.rejects(ask("prune", { keep: 1 }), { name: "LedgerNotFoundError" });
   assert.deepEqual(readdirSync(folder.root), []);
 });
 

@@ -48,7 +48,9 @@ async function openEngine(place: LedgerPlace, mode: Access | "create"): Promise<
     throw new ExpectedError("UsageError", "The ledger must be a SQLite file or a URL that starts with postgres://.");
   }
   const file = named ? path.resolve(place.cwd, named) : await defaultFile(place);
-  if (await isFolder(file)) throw new ExpectedError("UsageError", `${file} is a folder. The ledger is a file, such as ledger.db.`);
+  if (await isFolder(file)) {
+    throw new ExpectedError("UsageError", `${file} is a folder. The ledger is a file, such as ledger.db.`);
+  }
   if (mode === "create") await makeFolderOf(file);
   else if (!existsSync(file)) throw noLedger(file);
   return (await import("./sqlite.ts")).openSqlite(file, mode === "read" ? "read" : "write", place.signal);

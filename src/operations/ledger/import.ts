@@ -6,6 +6,7 @@ import { ExpectedError } from "../../model/errors.ts";
 import { type Run, withExitCode } from "../../model/run.ts";
 import { plural } from "../../model/text.ts";
 import type { Style } from "../../system/terminal.ts";
+import { storedRunOf } from "../load-run.ts";
 import { type Context, defineOperation } from "../operation.ts";
 import { warningLines } from "../text.ts";
 import { ledgerPlaceOf } from "./shared.ts";
@@ -59,6 +60,8 @@ async function lastRun({ cwd }: Context): Promise<Source> {
 
 async function readSource(reports: string[], context: Context): Promise<Source> {
   if (reports.length === 0) return await lastRun(context);
+  const stored = await storedRunOf(reports, context);
+  if (stored) return { run: stored.run, reports: 1 };
   const { run, files } = await (await import("../../sources/reports/read.ts")).readReports(reports, context);
   return { run, reports: Math.max(1, files.length) };
 }
