@@ -47,15 +47,15 @@ Deno.test("characters that XML forbids are tolerated in text", async () => {
     "<system-out>\x1b[1ma&#27;[0m\0&#x0; ]]> &nbsp;&constructor;<![CDATA[<b>]]></system-out>",
   );
   assert.equal(test.stdout, "a\0\0 ]]> &nbsp;&constructor;<b>");
+  assert.equal((await only("", "<system-out>salt & pepper</system-out><failure>x;</failure>")).status, "failed");
   assert.equal((await only('classname="List<T>"')).id, "List<T>.a");
 });
 
 Deno.test("faults that could hide a failure are refused with their line", async () => {
   for (
     const [body, cause] of [
-      ["<system-out>salt & pepper</system-out>\n<failure>x;</failure>", /line 2: an "&"/],
-      ["<system-out>salt & pepper</system-out>\n<failure/>", /line 2: an "&"/],
-      ["<system-out><failure/>", /line 2: unexpected close tag/],
+      ["<system-out>1 < 2</system-out>", /line 2: .* "&lt;"/],
+      ["<system-out><failure/>", /line 2: <\/testcase> stands where <\/system-out>/],
       ['<failure message="a "b" c"/>', /line 2/],
     ] as const
   ) {

@@ -6,7 +6,7 @@ import { LIMITS } from "../../model/limits.ts";
 import { firstLine } from "../../model/text.ts";
 import { countLineBreaks } from "../cursor.ts";
 import { secondReport, tooDeep, unreadable } from "../refusals.ts";
-import { type Attributes, localName, resolveReference } from "./values.ts";
+import { type Attributes, localName, unescapeXml } from "./values.ts";
 
 const CDATA = "<![CDATA[";
 const POSITION = XMLParser.getMetaDataSymbol() as unknown as symbol;
@@ -50,20 +50,16 @@ export class XmlElement {
   }
 }
 
-function unescaped(text: string): string {
-  return text.includes("&") ? text.replace(/&(#?\w{1,9});/g, (_, reference) => resolveReference(reference)) : text;
-}
-
 function rawText(raw: string): string {
   let text = "";
   let at = 0;
   for (let start = raw.indexOf(CDATA); start >= 0; start = raw.indexOf(CDATA, at)) {
     const end = raw.indexOf("]]>", start);
     if (end < 0) break;
-    text += unescaped(raw.slice(at, start)) + raw.slice(start + CDATA.length, end);
+    text += unescapeXml(raw.slice(at, start)) + raw.slice(start + CDATA.length, end);
     at = end + "]]>".length;
   }
-  return text + unescaped(raw.slice(at));
+  return text + unescapeXml(raw.slice(at));
 }
 
 /** Turns offsets into lines. The offsets must be asked in rising order. */
@@ -83,7 +79,9 @@ function fill(parent: XmlElement, nodes: unknown, lineAt: (offset: number) => nu
     else if (tag === "#cdata") parent.text += asString(asObject(asArray(node[tag])[0])["#text"]) ?? "";
     else {
       const attributes: Attributes = Object.create(null);
-      for (const [key, value] of Object.entries(asObject(node[":@"]))) attributes[key.slice(1)] = unescaped(`${value}`);
+      for (const [key, value] of Object.entries(asObject(node[":@"]))) {
+        attributes[key.slice(1)] = unescapeXml(`${value}`);
+      }
       const line = lineAt(Number(asObject(Reflect.get(node, POSITION)).startIndex));
       if (depth > LIMITS.nesting) throw tooDeep(line);
       const element = new XmlElement(localName(tag), attributes, line);

@@ -6,15 +6,20 @@ const ISO_TIME = /^(\d{4}-\d\d-\d\d)(?:T ?| )(\d\d:\d\d:\d\d(?:\.\d{1,9})?) ?(Z|
 const NAMED_REFERENCES = new Map([["lt", "<"], ["gt", ">"], ["amp", "&"], ["quot", '"'], ["apos", "'"]]);
 
 export function localName(name: string): string {
-  return name.slice(name.indexOf(":") + 1);
+  const colon = name.indexOf(":");
+  return colon < 0 ? name : name.slice(colon + 1);
 }
 
 /** The character that `&reference;` stands for, even one that XML forbids. Anything else stays as it was written. */
-export function resolveReference(reference: string): string {
+function resolveReference(reference: string): string {
   const named = NAMED_REFERENCES.get(reference);
   if (named) return named;
   const code = /^#(?:\d{1,8}|x[\da-f]{1,8})$/i.test(reference) ? Number(`0${reference.slice(1)}`) : Infinity;
   return code <= 0x10ffff ? String.fromCodePoint(code) : `&${reference};`;
+}
+
+export function unescapeXml(text: string): string {
+  return text.includes("&") ? text.replace(/&(#?\w{1,9});/g, (_, reference) => resolveReference(reference)) : text;
 }
 
 /** Takes `1,502.25`, `1.502,25`, `0,375` and `4.5e-05`. A single comma is a decimal point. */

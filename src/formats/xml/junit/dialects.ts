@@ -4,7 +4,7 @@ import { shareGoFailures } from "../../evidence/go.ts";
 import { projectFolder, relativeTo } from "../../json/project-folder.ts";
 import { qualified } from "../values.ts";
 import { failureOf } from "./case.ts";
-import { type Case, type Detail, type Dialect, isFailure } from "./elements.ts";
+import { type Case, type Dialect, isFailure } from "./elements.ts";
 import { testimony } from "./own.ts";
 import { pytest } from "./pytest.ts";
 
@@ -110,23 +110,10 @@ const nodeTest: Dialect = {
   },
 };
 
-/** RSpec leaves line breaks in `message` unescaped, so XML turns them into blanks. The text has them, indented. */
-function withMessageFromText(detail: Detail): Detail {
-  const text = detail.text.replace(/^ {2}/gm, "");
-  const message = detail.attributes.message?.trim() ?? "";
-  const start = text.replaceAll("\n", " ").lastIndexOf(message);
-  return start < 0
-    ? detail
-    : { ...detail, attributes: { ...detail.attributes, message: text.substring(start, start + message.length) } };
-}
-
 const rspec: Dialect = {
   runner: "rspec",
   recognises: ({ suite }) => /^rspec\d*$/.test(suite.name),
   idOf: ({ name }) => name,
-  adjust(test, { details }) {
-    if (test.failure) test.failure = failureOf(details.filter(isFailure).map(withMessageFromText), "rspec");
-  },
 };
 
 const go: Dialect = {

@@ -22,6 +22,10 @@ class JunitVisitor implements XmlVisitor {
   #suite: OpenSuite | undefined;
   #detail: { element: Detail; text: BoundedText } | undefined;
 
+  get wantsText(): boolean {
+    return this.#detail !== undefined;
+  }
+
   open(tag: string, attributes: Attributes, line: number): void {
     this.#roles.push(this.#detail ? "other" : this.#enter(tag, attributes, line));
   }
