@@ -111,7 +111,8 @@ export class TestCollector {
 /** The first of several tests with one id keeps it; the others get ` #2`, ` #3`, skipping ids that are taken. */
 export function numberRepeats(tests: TestResult[]): void {
   const taken = new Set<string>();
-  const repeats = tests.filter(({ id }) => taken.size === taken.add(id).size);
+  const repeats: TestResult[] = [];
+  for (const test of tests) if (taken.size === taken.add(test.id).size) repeats.push(test);
   const lastNumbers = new Map<string, number>();
   for (const test of repeats) {
     let number = (lastNumbers.get(test.id) ?? 1) + 1;

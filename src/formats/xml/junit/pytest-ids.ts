@@ -1,5 +1,6 @@
 // Node ids from pytest's `classname`, which joins `--junit-prefix`, folders, module and classes with dots. Paths that
 // the report mentions show where the module ends; without one, naming conventions decide.
+import { parseNodeId } from "../../../model/node-id.ts";
 import type { TestResult } from "../../../model/run.ts";
 
 export interface Clues {
@@ -83,7 +84,6 @@ class Layout {
 
   /** The `file` attribute is relative to the root, but names the base class's file for an inherited test. */
   noteFile(dotted: string, file: string): void {
-    if (this.#sightings.get(dotted)?.file === file) return;
     const seen = sight(dotted, file);
     if (!seen || seen.above) return;
     this.#sightings.set(seen.module, seen);
@@ -138,11 +138,17 @@ export function assignNodeIds(
 ): string | undefined {
   const dottedOf = (test: TestResult) =>
     cluesOf(test)?.collection ? [test.class_name, test.name].filter(Boolean).join(".") : test.class_name ?? "";
-  const names = new Set<string>();
-  for (const test of tests) names.add(dottedOf(test));
-  const layout = new Layout(names);
-
+  // A passing test says nothing that the one before it, from the same class and file, has not said.
+  const witnesses: TestResult[] = [];
+  let previous: TestResult | undefined;
   for (const test of tests) {
+    const repeats = test.status === "passed" && previous?.status === "passed" &&
+      test.class_name === previous.class_name && test.file === previous.file;
+    if (!repeats) witnesses.push(previous = test);
+  }
+  const layout = new Layout(new Set(witnesses.map(dottedOf)));
+
+  for (const test of witnesses) {
     const dotted = dottedOf(test);
     const clues = cluesOf(test);
     if (clues?.collection && test.class_name && test.name.includes(".")) layout.notePrefix(`${test.class_name}.`);
@@ -153,17 +159,23 @@ export function assignNodeIds(
     }
   }
 
+  let [next, start, file] = [0, "", ""];
   for (const test of tests) {
-    const dotted = dottedOf(test);
-    const scope = dotted ? layout.scopeOf(dotted) : test.file;
-    if (!scope) continue;
-    if (cluesOf(test)?.collection) {
-      test.id = test.name = uncollectedFolder(scope, test) ?? scope;
-      test.file = test.id.split("::", 1)[0];
-    } else {
-      test.id = `${scope}::${test.name}`;
-      test.file ??= scope.includes("::") ? scope.slice(0, scope.indexOf("::")) : scope;
+    if (test === witnesses[next]) {
+      next++;
+      const dotted = dottedOf(test);
+      const scope = dotted ? layout.scopeOf(dotted) : test.file;
+      if (scope && cluesOf(test)?.collection) {
+        test.id = test.name = uncollectedFolder(scope, test) ?? scope;
+        test.file = parseNodeId(test.id).file;
+        continue;
+      }
+      start = scope ? `${scope}::` : "";
+      file = parseNodeId(scope ?? "").file;
     }
+    if (!start) continue;
+    test.id = start + test.name;
+    test.file ??= file;
   }
   return layout.root;
 }

@@ -63,10 +63,7 @@ function merged(earlier: TestResult, later: TestResult): TestResult {
   return main;
 }
 
-/** Attempts that were rerun look like passes, and only their absence from `tests=` tells them from repeated tests. */
-function foldAttempts(cases: TestResult[], suite: Suite): TestResult[] {
-  const hasReruns = parseCount(suite.attributes.tests) !== cases.length;
-  if (!hasReruns && !cases.some(isTeardownError)) return cases;
+function foldAttempts(cases: TestResult[], hasReruns: boolean): TestResult[] {
   const tests: TestResult[] = [];
   const places = new Map<string, number>();
   for (const later of cases) {
@@ -83,18 +80,21 @@ function foldAttempts(cases: TestResult[], suite: Suite): TestResult[] {
 }
 
 function finishSuite(cases: TestResult[], suite: Suite): SuiteFindings {
+  const unusual = cases.filter((test) => test.status !== "passed" || test.id === NAMELESS);
   // A test that was running when pytest was interrupted leaves a case with nothing but a time.
-  const named = cases.filter((test) => test.id !== NAMELESS || test.status !== "passed");
-  const isCrash = (test: TestResult) => test.class_name === "pytest" && test.name === "internal";
-  const root = assignNodeIds(named.filter((test) => !isCrash(test)), (test) => cluesByTest.get(test));
-  const stopped = named.length < cases.length
+  const interrupted = unusual.some((test) => test.status === "passed");
+  const named = interrupted ? cases.filter((test) => test.id !== NAMELESS || test.status !== "passed") : cases;
+  const crash = unusual.find((test) => test.class_name === "pytest" && test.name === "internal");
+  const root = assignNodeIds(crash ? named.filter((test) => test !== crash) : named, (test) => cluesByTest.get(test));
+  const stopped = interrupted
     ? "pytest was interrupted while a test was running, so later tests did not run."
-    : named.some(isCrash)
-    ? "pytest stopped with an internal error."
-    : undefined;
+    : crash && "pytest stopped with an internal error.";
   const onlyCollected = named.every((test) => cluesByTest.get(test)?.collection) && named.some(isFailing);
   const gaveUp = onlyCollected ? "pytest ran no test, because of errors during collection." : undefined;
-  return { tests: foldAttempts(named, suite), stopped, gaveUp, root };
+  // Attempts that were rerun look like passes, and only their absence from `tests=` tells them from repeated tests.
+  const hasReruns = parseCount(suite.attributes.tests) !== named.length;
+  const tests = hasReruns || unusual.some(isTeardownError) ? foldAttempts(named, hasReruns) : named;
+  return { tests, stopped, gaveUp, root };
 }
 
 export const pytest: Dialect = {

@@ -86,10 +86,8 @@ export class RunBuilder {
   closeSuite(suite: OpenSuite): void {
     this.#applyDialect(suite);
     this.#addOwnFailure(suite);
-    const needsTests = suite.details.length > 0 || suite.failuresShown > 0;
-    const tests = needsTests ? this.#collector.tests.slice(suite.firstTest) : [];
-    shareOutput(suite, tests);
-    this.#checkCounters(suite, tests.some(isFailing));
+    if (suite.details.length > 0) shareOutput(suite, this.#testsOf(suite));
+    this.#checkCounters(suite);
     const duration = secondsToMs(suite.attributes.time) || suite.duration;
     if (suite.parent) {
       suite.parent.failuresShown += suite.failuresShown;
@@ -98,6 +96,10 @@ export class RunBuilder {
     } else if (duration !== null) {
       this.#facts.duration_ms = Math.round(((this.#facts.duration_ms ?? 0) + duration) * 1e3) / 1e3;
     }
+  }
+
+  #testsOf(suite: OpenSuite): TestResult[] {
+    return this.#collector.tests.slice(suite.firstTest);
   }
 
   #applyDialect(suite: OpenSuite): void {
@@ -123,12 +125,13 @@ export class RunBuilder {
     this.#collector.add(makeTest({ id: name, name, status: "error", failure, report_line: suite.line }));
   }
 
-  #checkCounters(suite: OpenSuite, hasFailingTest: boolean): void {
+  #checkCounters(suite: OpenSuite): void {
     if (suite.reported) return;
     const { failures, errors, tests } = suite.attributes;
     const stated = parseCount(failures) + parseCount(errors);
     const subject = `The ${suite.name ? `suite "${firstLine(suite.name)}"` : "report"} at line ${suite.line}`;
     if (stated > suite.failuresShown) {
+      const hasFailingTest = this.#testsOf(suite).some(isFailing);
       const finding = `${subject} counts ${plural(stated, "failure or error", "failures or errors")}`;
       if (hasFailingTest) this.#warn(`${finding}, and its cases show ${suite.failuresShown}.`);
       else this.#doubt(`${finding} that no case shows.${lastWords(suite)}`);
