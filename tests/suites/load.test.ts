@@ -169,6 +169,7 @@ Deno.test("CSV cells come back as they were written", async () => {
     }),
     SEEDED,
   );
+  assert.deepEqual(parseCsv('a; b\r  \r1,5; " x"'), [["a", "b"], ["1,5", " x"]]);
   assert.equal(parseCsv('a\n"open'), null);
 });
 

@@ -49,7 +49,7 @@ export function toolCalled(calls: ToolCall[], { name, args, schema }: ToolMatch)
   if (matching(named, { name, args }).length === 0) {
     return { pass: false, reason: `No call of ${name} had ${JSON.stringify(args)}.`, evidence: listed(named) };
   }
-  const faultsOf = compileSchema(schema ?? {});
+  const faultsOf = schema ? compileSchema(schema) : () => [];
   const misfit = named.find(({ Args }) => faultsOf(Args).length > 0);
   if (!misfit) return { pass: true, reason: `${name} was called ${plural(named.length, "time")}.` };
   const reason = `A call of ${name} does not fit the schema: ${faultsOf(misfit.Args).join("; ")}.`;

@@ -15,7 +15,7 @@ function leadsOutside(pattern: string): ExpectedError {
   return new ExpectedError("PathOutsideRootError", `${pattern} leads outside the folder that this server serves.`);
 }
 
-async function matchesOf(given: string, folder: string, { workspace }: Project): Promise<string[]> {
+async function matchesOf(given: string, folder: string, { workspace, file: config }: Project): Promise<string[]> {
   const { confinedTo, signal } = workspace;
   const literal = path.resolve(folder, given);
   await confine(literal, confinedTo);
@@ -32,7 +32,7 @@ async function matchesOf(given: string, folder: string, { workspace }: Project):
   for (const file of files) {
     if (!await isConfined(file, confinedTo)) throw leadsOutside(given);
   }
-  return files.filter((file) => !CONFIG_NAMES.includes(path.basename(file))).sort(compareText);
+  return files.filter((file) => file !== config && !CONFIG_NAMES.includes(path.basename(file))).sort(compareText);
 }
 
 /** The files that paths, folders and globs name, or else those of the project's own globs. */
@@ -45,7 +45,7 @@ export async function findSuites(project: Project, paths: string[] = []): Promis
   if (paths.length > 0) return [...new Set(found.flat())];
 
   for (const pattern of project.suiteGlobs) found.push(await matchesOf(pattern, project.folder, project));
-  const files = [...new Set(found.flat())].filter((file) => file !== project.file);
+  const files = [...new Set(found.flat())];
   if (files.length > 0) return files;
   throw new ExpectedError(
     "SuiteError",

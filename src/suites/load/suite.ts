@@ -31,6 +31,11 @@ function notImplemented(type: string): string {
   return `The target type "${type}" is not implemented.${suggest(type, TARGET_TYPES)}`;
 }
 
+/** A prompt must be the same text in every checkout, or its recordings would not replay. */
+function withPlainLineEnds(text: string): string {
+  return text.replaceAll("\r\n", "\n");
+}
+
 /** Reads a file that the suite names. A fault in it is a problem of the place that names it. */
 async function readBeside<T>(
   name: string,
@@ -61,7 +66,9 @@ async function readTarget(name: string, value: unknown, source: SuiteSource): Pr
   const spec = conform(targetShape, value, at, yaml);
   if (!spec) return { type: "mcp" };
   checkTarget(spec, within(at, yaml.report));
-  if (spec.system_file) spec.system = await readBeside(spec.system_file, [...at, "system_file"], source, String);
+  if (spec.system_file) {
+    spec.system = await readBeside(spec.system_file, [...at, "system_file"], source, withPlainLineEnds);
+  }
   return { type: spec.type, spec };
 }
 

@@ -6,16 +6,20 @@ import type { TestSpec } from "./suite-shape.ts";
 
 type Case = NonNullable<TestSpec["cases"]>[number];
 
-/** Rows of RFC 4180 text, with the separator that its first line uses. Null where a quote is out of place. */
+/**
+ * Rows of RFC 4180 text, with the separator that its first line uses. Spaces that lead a cell are dropped.
+ * Null where a quote is left open.
+ */
 export function parseCsv(text: string): string[][] | null {
-  const separator = /[,;\t]/.exec(text.split("\n", 1)[0] ?? "")?.[0] ?? ",";
+  const separator = /[,;\t]/.exec(text.split(/[\r\n]/, 1)[0] ?? "")?.[0] ?? ",";
   const rows: string[][] = [];
   let row: string[] = [];
   let cell = "";
   let quoted = false;
-  const ended = `${text.replaceAll("\r\n", "\n")}\n`;
+  const ended = `${text.replace(/\r\n?/g, "\n")}\n`;
   for (let index = 0; index < ended.length; index++) {
     const character = ended.charAt(index);
+    if (character === " " && !quoted && cell === "") continue;
     if (character === '"' && quoted && ended[index + 1] === '"') cell += ended[++index];
     else if (character === '"' && (quoted || cell === "")) quoted = !quoted;
     else if (quoted || (character !== separator && character !== "\n")) cell += character;

@@ -26,6 +26,9 @@ const VARIABLE = /(\$?)\$\{([A-Za-z_]\w{0,200})(?::-([^}\n]{0,2000}))?\}/g;
 // A variable waits as a token while the file is parsed, so that no value can change the file's structure or lines.
 const TOKEN = /\ue000(\d+)\ue001/g;
 
+/** In a reference to a secret, `${X}` is one of the vars, filled in when it is read. The pytest block is not ours. */
+const LEFT_ALONE = ["secrets", "pytest"];
+
 export type Variables = (name: string) => string | undefined;
 
 export interface YamlFile {
@@ -84,11 +87,11 @@ export function parseYamlFile(text: string, file: string, variables?: Variables)
     problems.push({ file, line: lineAt(offset), at, level, message });
   };
 
-  const fill = (scalar: Scalar, isReference: boolean): void => {
+  const fill = (scalar: Scalar, leftAlone: boolean): void => {
     if (typeof scalar.value !== "string" || !scalar.value.includes("\ue000")) return;
     const filled = scalar.value.replace(TOKEN, (token, index: string) => {
       const { written = token, name = "", fallback } = waiting[Number(index)] ?? {};
-      if (name === "" || isReference || !variables) return written;
+      if (name === "" || leftAlone || !variables) return written;
       const value = fallback === undefined ? variables(name) : variables(name) || fallback;
       const advice = `Set it, pass --env-file, or write \${${name}:-default}.`;
       if (value === undefined) add(scalar.range?.[0] ?? 0, `\${${name}} is not set. ${advice}`, "unset");
@@ -101,9 +104,8 @@ export function parseYamlFile(text: string, file: string, variables?: Variables)
     const [error] = document.errors;
     if (error) return add(error.pos[0], `Not valid YAML: ${error.message}.`);
     try {
-      // In a reference to a secret, `${X}` is one of the vars. It is filled in when the secret is read.
-      const isSecrets = (node: unknown): boolean => isPair(node) && String(node.key) === "secrets";
-      visit(document, { Scalar: (_, scalar, [, , topPair]) => fill(scalar, isSecrets(topPair)) });
+      const isLeftAlone = (node: unknown): boolean => isPair(node) && LEFT_ALONE.includes(String(node.key));
+      visit(document, { Scalar: (_, scalar, [, , topPair]) => fill(scalar, isLeftAlone(topPair)) });
       const data: unknown = document.toJS({ maxAliasCount: MAX_ALIAS_USES });
       return nestsTooDeep(data) ? add(0, "The file nests too deeply, or an alias holds itself.") : data ?? {};
     } catch (error) {

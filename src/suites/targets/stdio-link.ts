@@ -72,6 +72,8 @@ async function stop(child: ChildProcess, closed: Promise<void>): Promise<void> {
   const exited = new Promise<void>((resolve) => isAlive ? child.once("exit", () => resolve()) : resolve());
   child.stdin?.end();
   await waitFor(exited);
+  // On Windows this would end the server alone, after which its children could not be found.
+  if (process.platform !== "win32" && child.kill("SIGTERM")) await waitFor(exited);
   killTree(child);
   for (const pid of offspring) {
     try {
