@@ -81,6 +81,20 @@ Deno.test("a stdio server that crashes, hangs, floods or prints garbage", { igno
   ]);
 });
 
+Deno.test("a schema without a type is tolerated, and a result that breaks its output schema is no refusal", async () => {
+  const outputSchema = { type: "object", required: ["total"] };
+  const TOOL_LIST = JSON.stringify([{ name: "echo", inputSchema: {} }, {
+    name: "two_texts",
+    inputSchema: {},
+    outputSchema,
+  }]);
+  const tests = [{ name: "echo", calls: [{ tool: "echo" }] }, expectingError("two_texts")];
+  using folder = makeSuite(unruly("none", { env: { TOOL_LIST } }), tests);
+  const { runs } = await runSuite(folder);
+  assert.deepEqual([runs.echo.passed, runs.echo.metrics.mcp_tools], [true, 2]);
+  assert.match(runs.two_texts.assertions[0].reason, /no proper answer.*output schema/);
+});
+
 Deno.test("a conversation goes on after a call that times out, and drops content that is not text", async () => {
   const calls = ["hang", "two_texts", "picture"].map((tool) => ({ tool }));
   const models = { ...FAKES, fake: { text: [{ calls }, "Sorry."] } };

@@ -56,7 +56,7 @@ function contentChecks({ value, texts, prose }: Answer, { equals, contains, rege
     }
   }
   if (regex !== undefined) {
-    const matches = [...texts, text].map(compileRegex(regex)).some((match) => match !== null);
+    const matches = [...texts, text].some(compileRegex(regex));
     checks.push([
       "regex",
       !matches && `The result does not match ${regex}.`,

@@ -10,8 +10,7 @@ type Checker = (value: unknown) => string[];
 /** A server's answer must not be able to stall the run, so patterns use RE2 wherever it has their syntax. */
 const linearRegExp = Object.assign((source: string, flags: string) => {
   try {
-    const firstMatch = compileRegex(source);
-    return { test: (text: string) => firstMatch(text) !== null, toString: () => source };
+    return { test: compileRegex(source), toString: () => source };
   } catch {
     return new RegExp(source, flags);
   }

@@ -76,13 +76,14 @@ export function textSearch(
   text: string,
 ): Finding {
   const isRegex = kind.endsWith("regex");
-  const find = isRegex ? compileRegex(text) : (said: string) => said.includes(text) ? text : null;
+  const isIn = isRegex ? compileRegex(text) : (said: string) => said.includes(text);
   const said = turns.filter(({ role }) => role === "agent");
-  const hit = said.find((turn) => find(turn.text) !== null);
+  const hit = said.find((turn) => isIn(turn.text));
   const pass = Boolean(hit) !== kind.startsWith("not_");
-  const reason = hit
-    ? `Agent turn ${hit.index} says "${find(hit.text)}".`
-    : `No agent turn ${isRegex ? `matches ${text}` : `says "${text}"`}.`;
+  // The match itself is not quoted: it could be part of a secret, which no redaction would recognise.
+  const reason = `${hit ? `Agent turn ${hit.index}` : "No agent turn"} ${
+    isRegex ? `matches ${text}` : `says "${text}"`
+  }.`;
   return { pass, reason, evidence: pass ? [] : (hit ? [hit] : said).map((turn) => `agent: ${turn.text}`) };
 }
 

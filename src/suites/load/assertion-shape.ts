@@ -48,7 +48,7 @@ const kinds = {
 };
 
 export type AssertionKind = keyof typeof kinds;
-export const ASSERTION_KINDS = Object.keys(kinds) as AssertionKind[];
+const ASSERTION_KINDS = Object.keys(kinds) as AssertionKind[];
 
 export const assertionShape = block({
   ...kinds,

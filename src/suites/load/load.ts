@@ -45,8 +45,7 @@ export async function loadSuites(project: Project, paths?: string[]): Promise<Lo
 
 function nameFilter(filter: string | undefined): (name: string) => boolean {
   try {
-    const regex = compileRegex(filter ?? "");
-    return (name) => regex(name) !== null;
+    return compileRegex(filter ?? "");
   } catch (error) {
     throw new ExpectedError("UsageError", `filter: ${messageOf(error)}`);
   }

@@ -27,6 +27,7 @@ const MAX_PAGES = 1000;
 // Looser than the SDK's, which refuses the whole list for one schema without a type.
 const listedTool = z.looseObject({ name: z.string() });
 const toolPage = z.looseObject({ tools: z.array(listedTool), nextCursor: z.string().nullish() });
+const NO_TOOLS: z.output<typeof toolPage> = { tools: [] };
 export type ListedTool = z.output<typeof listedTool>;
 
 export interface ServerSpec
@@ -90,13 +91,13 @@ export class Connection {
 
   async #listTools(signal: AbortSignal): Promise<ListedTool[]> {
     const pages: ListedTool[][] = [];
-    if (!this.#client?.getServerCapabilities()?.tools) return [];
     let cursor: string | undefined;
     while (pages.length < MAX_PAGES) {
       const request = { method: "tools/list", params: cursor ? { cursor } : {} };
       const page = await this.#ask("while listing its tools", signal, (client) => {
         return client.request(request, toolPage, { timeout: SDK_TIMEOUT_MS });
       }).catch((error: unknown) => {
+        if (error instanceof ProtocolError && !this.#client?.getServerCapabilities()?.tools) return NO_TOOLS;
         throw error instanceof RunError ? error : this.#failure(`did not list its tools: ${this.#brief(error)}`);
       });
       pages.push(page.tools);

@@ -19,7 +19,7 @@ export function doneToolOf(target: TargetSpec): string {
   return target.done_tool ?? "end_session";
 }
 
-export function definitionOf(name: string, description: unknown, schema: unknown): ToolDefinition {
+function definitionOf(name: string, description: unknown, schema: unknown): ToolDefinition {
   if (nestsTooDeep(schema)) throw new RunError("infra", `The input schema of ${name} nests too deeply.`);
   return { name, description: asString(description) ?? "", parameters: { type: "object", ...asObject(schema) } };
 }
