@@ -1,5 +1,5 @@
 // Connects one client to testimony in one project.
-import { realpath } from "node:fs/promises";
+import { lstat, realpath } from "node:fs/promises";
 import path from "node:path";
 import { ExpectedError } from "../model/errors.ts";
 import { isFolder, readTextOrNull, statOrNull, writeAtomically } from "../system/files.ts";
@@ -14,13 +14,18 @@ export interface Change {
   action: "created" | "updated" | "unchanged";
 }
 
-async function store(what: Change["what"], file: string, before: string | null, after: string): Promise<Change> {
-  if (before === after) return { what, file, action: "unchanged" };
-  // The file may be a link into the user's dotfiles, and may hold secrets that its mode protects.
-  const target = await realpath(file).catch(() => file);
-  const mode = (await statOrNull(target))?.mode;
-  await writeAtomically(target, after, mode && mode & 0o777);
-  return { what, file, action: before === null ? "created" : "updated" };
+function actionOf(before: string | null, after: string): Change["action"] {
+  return before === after ? "unchanged" : before === null ? "created" : "updated";
+}
+
+/** A config may be a link into the user's dotfiles, and may hold secrets that its mode protects. */
+async function writeConfig(file: string, text: string): Promise<void> {
+  const stats = await statOrNull(file);
+  if (stats) return await writeAtomically(await realpath(file), text, stats.mode & 0o777);
+  if (await lstat(file).catch(() => null)) {
+    throw new ExpectedError("SetupError", `${file} is a link that leads nowhere. Mend or remove it, and try again.`);
+  }
+  await writeAtomically(file, text);
 }
 
 export async function projectFolder(given: string | undefined, cwd: string): Promise<string> {
@@ -38,8 +43,10 @@ export async function addServer(client: Client, folder: string): Promise<Change>
         "Remove or rename that entry to add a local one.",
     );
   }
-  const entry = await serverEntry(client, folder, config.entry);
-  return await store("server", config.file, config.text, withEntry(config, entry));
+  const text = withEntry(config, await serverEntry(client, folder, config.entry));
+  const action = actionOf(config.text, text);
+  if (action !== "unchanged") await writeConfig(config.file, text);
+  return { what: "server", file: config.file, action };
 }
 
 export function skillFile(client: Client, folder: string): string {
@@ -53,7 +60,9 @@ export async function installedSkill(file: string): Promise<string | null> {
 
 export async function addSkill(client: Client, folder: string): Promise<Change> {
   const file = skillFile(client, folder);
-  return await store("skill", file, await installedSkill(file), SKILL);
+  const action = actionOf(await installedSkill(file), SKILL);
+  if (action !== "unchanged") await writeAtomically(file, SKILL);
+  return { what: "skill", file, action };
 }
 
 export async function serverText(client: Client, folder: string): Promise<string> {

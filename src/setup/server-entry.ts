@@ -1,7 +1,9 @@
 // The command by which a client starts this program as its server.
 import { realpath } from "node:fs/promises";
+import path from "node:path";
 import process from "node:process";
 import { asArray, type JsonObject } from "../model/json.ts";
+import { isInside } from "../system/files.ts";
 import { ownCommandLine, programCandidates } from "../system/programs.ts";
 import { type Client, SERVER_NAME } from "./clients.ts";
 import type { Entry } from "./config/syntax.ts";
@@ -32,9 +34,17 @@ export function chosenArguments(existing: JsonObject | undefined): string[] | un
   return start < 0 ? undefined : args.filter((arg, index) => index >= start || GLOBAL_FLAGS.includes(arg));
 }
 
+/** A `--cwd` outside the project, as a project that was moved or copied has. The server would answer for another tree. */
+export function strayFolder(args: string[], folder: string): string | undefined {
+  const served = args.find((_, index) => args[index - 1] === "--cwd");
+  return served && path.isAbsolute(served) && !isInside(folder, served) ? served : undefined;
+}
+
 export async function serverEntry(client: Client, folder: string, existing?: JsonObject): Promise<Entry> {
   const usual = client.needsCwd ? ["mcp", "--cwd", folder] : ["mcp"];
-  const { file, args } = ownCommandLine(chosenArguments(existing) ?? usual);
+  const chosen = chosenArguments(existing) ?? usual;
+  const stray = client.needsCwd && strayFolder(chosen, folder);
+  const { file, args } = ownCommandLine(chosen.map((arg) => arg === stray ? folder : arg));
   return { ...client.extras, command: await lastingPath(file), args };
 }
 

@@ -1,7 +1,7 @@
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import assert from "node:assert/strict";
-import { chmodSync, lstatSync, readdirSync, statSync, symlinkSync } from "node:fs";
+import { chmodSync, lstatSync, readdirSync, rmSync, statSync, symlinkSync } from "node:fs";
 import path from "node:path";
 import process from "node:process";
 import { parse as parseToml } from "smol-toml";
@@ -49,6 +49,16 @@ Deno.test("setup mends a moved program's path, and keeps the user's flags and va
   assert.deepEqual([args.slice(-3), env], [testimony.args, testimony.env]);
 });
 
+Deno.test("in a copied project, doctor sees that Cursor serves the original, and setup mends it", async () => {
+  using original = makeFolder();
+  using copy = makeFolder({
+    ".cursor/mcp.json": (await cli(["setup", "cursor", "--print"], { cwd: original.root })).stdout,
+  });
+  assert.match((await cli(["doctor"], { cwd: copy.root })).stdout, /warning +cursor .* not this project/);
+  await cli(["setup", "cursor"], { cwd: copy.root });
+  assert.equal(JSON.parse(copy.read(".cursor/mcp.json")).mcpServers.testimony.args.at(-1), copy.root);
+});
+
 Deno.test("setup leaves a broken file, or an entry for HTTP, as it is", async () => {
   for (const text of ['{"mcpServers": {', '{"mcpServers": {"testimony": {"url": "http://127.0.0.1:1/mcp"}}}']) {
     using project = makeFolder({ ".mcp.json": text });
@@ -67,6 +77,10 @@ Deno.test("setup writes through a link, and keeps a private file private", { ign
   assert.ok(lstatSync(project.path(".mcp.json")).isSymbolicLink());
   assert.equal(statSync(project.path(".mcp.json")).mode & 0o777, 0o600);
   assert.match(project.read("dotfiles/mcp.json"), /"testimony"/);
+
+  rmSync(project.path("dotfiles/mcp.json"));
+  assert.match((await cli(["setup", "claude"], { cwd: project.root })).stderr, /link that leads nowhere/);
+  assert.ok(lstatSync(project.path(".mcp.json")).isSymbolicLink());
 });
 
 const isScript = statSync(BINARY).size < 4096;

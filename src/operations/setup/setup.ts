@@ -11,7 +11,7 @@ const changeShape = z.object({
 }) satisfies z.ZodType<Change>;
 
 const SENTENCES = {
-  server: { created: "Added the server to", updated: "Set the server in", unchanged: "The server is already in" },
+  server: { created: "Added the server to", updated: "Wrote the server to", unchanged: "The server is already in" },
   skill: { created: "Installed the skill as", updated: "Updated the skill in", unchanged: "The skill is current in" },
 };
 

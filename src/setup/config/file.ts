@@ -44,7 +44,8 @@ export async function readConfig(client: Client, folder: string): Promise<Config
     if (entry !== undefined && !isObject(entry)) throw new Error(`"${SERVER_NAME}" must hold a server's settings`);
     return { client, file, text, data, entry };
   } catch (error) {
-    const message = `Cannot read ${file}: ${messageOf(error)}. The file is unchanged. Correct it, and try again.`;
+    const reason = error instanceof RangeError ? "it is nested too deeply" : messageOf(error);
+    const message = `Cannot read ${file}: ${reason}. The file is unchanged. Correct it, and try again.`;
     throw new ExpectedError("ConfigParseError", message, { cause: error });
   }
 }

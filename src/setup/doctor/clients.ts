@@ -7,7 +7,7 @@ import { findProgram } from "../../system/programs.ts";
 import { CLIENT_NAMES, type ClientName, CLIENTS } from "../clients.ts";
 import { type ConfigFile, readConfig } from "../config/file.ts";
 import { installedSkill, SKILL, skillFile } from "../connect.ts";
-import { addressOf, chosenArguments, isThisProgram } from "../server-entry.ts";
+import { addressOf, chosenArguments, isThisProgram, strayFolder } from "../server-entry.ts";
 import { type Check, flaw, flawFrom, ok } from "./check.ts";
 
 async function checkEntry(name: ClientName, { file, entry }: ConfigFile, folder: string): Promise<Check> {
@@ -18,7 +18,10 @@ async function checkEntry(name: ClientName, { file, entry }: ConfigFile, folder:
   if (command.includes("${")) return ok(name, `${file} starts ${command}, which only the client can resolve`);
   const program = command && findProgram(command, folder, process.env);
   if (!program) return flaw(name, "problem", `${file} starts "${command}", and there is no such program.`, fix);
-  if (!chosenArguments(entry)) return flaw(name, "problem", `${file} does not give testimony the argument mcp.`, fix);
+  const args = chosenArguments(entry);
+  if (!args) return flaw(name, "problem", `${file} does not give testimony the argument mcp.`, fix);
+  const stray = strayFolder(args, folder);
+  if (stray) return flaw(name, "warning", `${file} serves ${stray}, not this project.`, "Correct --cwd in that file.");
   if (!path.isAbsolute(command)) {
     return flaw(name, "warning", `${file} starts "${command}", which the client's own PATH may not lead to.`, fix);
   }
