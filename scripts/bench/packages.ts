@@ -11,6 +11,7 @@ const TOOLS = ["pytest==9.2.0", "detect-test-pollution==1.2.0"];
 
 export const BINARY: string = path.resolve(ROOT, process.env.TESTIMONY_BINARY ?? "dist/testimony");
 export const PYTHON: string = path.join(CACHE, "python", "bin", "python");
+export const DETECT_TEST_POLLUTION: string = path.join(path.dirname(PYTHON), "detect-test-pollution");
 
 export interface Package {
   name: string;
@@ -59,7 +60,7 @@ function must(cwd: string, command: string, ...args: string[]): void {
 }
 
 export function preparePython(): void {
-  if (existsSync(path.join(path.dirname(PYTHON), "detect-test-pollution"))) return;
+  if (existsSync(DETECT_TEST_POLLUTION)) return;
   mkdirSync(CACHE, { recursive: true });
   must(CACHE, pythonOf("pytest9"), "-m", "venv", "python");
   must(CACHE, PYTHON, "-m", "pip", "install", ...TOOLS);

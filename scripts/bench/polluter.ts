@@ -5,7 +5,7 @@ import path from "node:path";
 import process from "node:process";
 import { withTemporaryFolder } from "../../src/system/files.ts";
 import { fail } from "../shell.ts";
-import { BINARY, preparePython, PYTHON, run, seeded } from "./packages.ts";
+import { BINARY, DETECT_TEST_POLLUTION, preparePython, PYTHON, run, seeded } from "./packages.ts";
 
 const [FILES, TESTS_PER_FILE] = [20, 50];
 const VICTIM = "tests/test_victim.py::test_victim";
@@ -39,7 +39,7 @@ for (let round = 0; round < count; round++) {
     // As for a user who has just seen the failure: bytecode is cached, and testimony has no run of its own yet.
     run(folder, PYTHON, "-m", "pytest");
     const ours = run(folder, BINARY, "investigate", VICTIM, "--json", "--interpreter", PYTHON);
-    const theirs = run(folder, PYTHON, "-m", "detect_test_pollution", "--failing-test", VICTIM, "--tests", "tests");
+    const theirs = run(folder, DETECT_TEST_POLLUTION, "--failing-test", VICTIM, "--tests", "tests");
     const { findings, pytest_starts } = JSON.parse(ours.stdout);
     if (findings[0].polluters.join() !== polluter) fail(`testimony did not find ${polluter}: ${ours.stdout}`);
     if (!theirs.stdout.includes(polluter)) fail(`detect-test-pollution did not find ${polluter}: ${theirs.stdout}`);

@@ -4,16 +4,18 @@ import type { Work } from "../model/progress.ts";
 import { launcherFor } from "../pytest/launcher.ts";
 import type { Project } from "../pytest/project.ts";
 import { reportPaths } from "../pytest/report-paths.ts";
+import type { Environment } from "../system/process.ts";
 import { type Evidence, type Origin, PYTEST_RUN, withWarnings } from "./evidence.ts";
 import { type ObservedOutcome, type ObservedRequest, runObserved } from "./failures/circumstances.ts";
 import { rememberRun, treeSince, treeStamp } from "./failures/remember.ts";
 import { keepRun } from "./kept-runs.ts";
-import { listProjectFiles } from "./project-files.ts";
+import { listProjectFiles, type ProjectFiles } from "./project-files.ts";
 import { makeRunId } from "./saved-runs.ts";
 import { rememberSnapshot, SNAPSHOT_FILE, snapshotAfterRun } from "./snapshot.ts";
 import { staleReasons } from "./staleness.ts";
 
 export const OUTPUT_FILE = "output.log";
+const JUST_EDITED_MS = 2000;
 
 export interface LocalRequest extends Omit<ObservedRequest, "launcher"> {
   /** An absolute path, or a name on PATH. */
@@ -27,13 +29,21 @@ export interface LocalRun {
   stamp: string;
 }
 
+/** Python trusts bytecode whose source has the same size and second, so none is written just after an edit. */
+export function bytecodeGuard(files: ProjectFiles): Environment {
+  const isRecent = (ms: number): boolean => Math.abs(Date.now() - ms) < JUST_EDITED_MS;
+  const justEdited = [...files].some(([file, { modifiedMs }]) => file.endsWith(".py") && isRecent(modifiedMs));
+  return justEdited ? { PYTHONDONTWRITEBYTECODE: "1" } : {};
+}
+
 export async function runAndKeep(project: Project, request: LocalRequest, work: Work): Promise<LocalRun> {
   const { root } = project;
   const { args, interpreter } = request;
   const launcher = await launcherFor(project, interpreter);
   const [before, reports] = await Promise.all([listProjectFiles(root), reportPaths(project)]);
   const started_ms = Date.now();
-  const outcome = await runObserved(project, { ...request, launcher }, work);
+  const env = { ...bytecodeGuard(before), ...request.env };
+  const outcome = await runObserved(project, { ...request, launcher, env }, work);
 
   const { run, exit_code, timed_out, died_in } = outcome;
   const facts = { args, interpreter, started_ms, ended_ms: Date.now(), exit_code, timed_out, died_in };

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
+import { rmSync } from "node:fs";
 import { cli, cliJson, ENVIRONMENT } from "../support/binary.ts";
 import { dedent, makeFolder, makeProject } from "../support/folder.ts";
 import { type Folder, investigate, makeRepository, statesOf } from "../support/shop.ts";
@@ -56,7 +57,7 @@ Deno.test("a hash seed that decides is given", async () => {
     ...STATE,
     "test_set.py": "def test_set():\n    assert list({'a', 'b'}) == ['a', 'b']\n",
   });
-  const finding = await investigate(project, "test_set", "--reruns", "6");
+  const finding = await investigate(project, "test_set", "--reruns", "4", "--confirmations", "2");
   assert.equal(finding.verdict, "flaky");
   assert.ok(finding.reproduce.startsWith(`PYTHONHASHSEED=${finding.hash_seed} `));
   assert.equal(exitCodeOf(finding.reproduce, project), 1);
@@ -79,7 +80,13 @@ Deno.test("a flaky test does not make a hunk guilty, even if it fails and passes
   using outside = makeFolder({ results: "FFFFP" + "FP".repeat(10) });
   using project = makeRepository({ "test_coin.py": scripted(outside.path("results")), "notes.txt": "Before.\n" });
   project.write({ "notes.txt": "After.\n" });
-  const { verdict, culprits, runs, failure_rate, hash_seed } = await investigate(project, "--reruns", "6");
+  const { verdict, culprits, runs, failure_rate, hash_seed } = await investigate(
+    project,
+    "--reruns",
+    "6",
+    "--confirmations",
+    "5",
+  );
   assert.deepEqual([verdict, culprits, hash_seed, runs.passed + runs.failed], ["flaky", [], undefined, 6]);
   assert.ok(failure_rate.low < runs.failed / 6 && runs.failed / 6 < failure_rate.high);
 });
@@ -93,4 +100,20 @@ Deno.test("a failure that does not come back is not reproduced, with the rate th
 
   project.write({ "state.py": "" });
   assert.match((await cli(["investigate"], { cwd: project.root })).stdout, /^Nothing to investigate/);
+});
+
+Deno.test("a file that a polluter leaves behind does not reach the next experiment", async () => {
+  using project = makeProject({
+    ...STATE,
+    "test_files.py": dedent(`
+      import os
+      def test_locks():
+          open("lock", "w").close()
+      def test_victim():
+          assert not os.path.exists("lock")
+    `),
+  });
+  await cli(["pytest"], { cwd: project.root });
+  rmSync(project.path("lock"));
+  assert.deepEqual((await investigate(project, "test_victim")).polluters, ["test_files.py::test_locks"]);
 });

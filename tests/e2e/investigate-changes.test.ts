@@ -30,7 +30,9 @@ Deno.test("one hunk is found among harmless ones and halves of a renaming, and t
   project.write({ "cart.py": cart("listed", "prices[:2]"), "notes.txt": "Untracked.\n" });
 
   await using server = await connect(["mcp"], { cwd: project.root });
-  const { findings, pytest_starts } = await server.call("investigate_failure", { wait_seconds: 55 });
+  let answer;
+  do answer = await server.call("investigate_failure"); while (answer.status === "running");
+  const { findings, pytest_starts } = answer;
   assert.equal(findings.length, 2);
   for (const finding of findings) {
     assert.deepEqual([finding.verdict, finding.first_bad_commit], ["caused_by_change", null]);
@@ -63,7 +65,7 @@ Deno.test("on a clean branch the base is the merge base, and the first bad commi
 Deno.test("a failure that the base has too is inherited, also where its tests need an ignored file", async () => {
   using project = makeRepository({ ...SHOP, ".gitignore": ".venv\nlocal.py\n", "cart.py": `import local\n${BROKEN}` });
   project.write({ "local.py": "", "notes.txt": "Harmless.\n" });
-  const { code, stdout } = await cli(["investigate", "test_total"], { cwd: project.root });
+  const { code, stdout } = await cli(["investigate", "test_total", "--confirmations", "1"], { cwd: project.root });
   assert.equal(code, 0);
   assert.match(stdout, /^1 inherited\.\n.*fails the same way on the base \(HEAD, .*\n1 inherited\.\n$/s);
 });

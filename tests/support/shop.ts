@@ -57,8 +57,9 @@ export function statesOf(result: { tests: { test: string; state: string }[] }) {
   return Object.fromEntries(result.tests.map(({ test, state }) => [test.split("::").at(-1), state]));
 }
 
-/** The first finding. */
+/** The first finding. Unless told otherwise it confirms only once, which is enough where nothing is flaky. */
 export async function investigate(project: Folder, ...args: string[]) {
-  const { result } = await cliJson(["investigate", ...args], { cwd: project.root });
+  const quickly = args.includes("--confirmations") ? [] : ["--confirmations", "1"];
+  const { result } = await cliJson(["investigate", ...quickly, ...args], { cwd: project.root });
   return result.findings[0];
 }

@@ -42,8 +42,8 @@ class Variations {
     const isChosen = new Set(chosen);
     const rest = hunks.filter((hunk) => !isChosen.has(hunk));
     const ground = kept.length > 0 ? "the base with your test file" : "the base";
-    const many = `${chosen.length} of ${hunks.length} hunks, without ${this.placesOf(rest)}`;
-    const label = chosen.length === 0 ? ground : `${ground} + ${chosen.length <= 3 ? this.placesOf(chosen) : many}`;
+    const many = rest.length <= 3 ? `your tree without ${this.placesOf(rest)}` : "larger subsets of the hunks";
+    const label = chosen.length === 0 ? ground : chosen.length <= 3 ? `${ground} + ${this.placesOf(chosen)}` : many;
     if (rest.length === 0) return { label, code: PRESENT };
     const key = rest.map((hunk) => this.#numbers.get(hunk)).join();
     return { label, code: { key, version: versionWith(base.version, hunks, chosen) } };

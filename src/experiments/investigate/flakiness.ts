@@ -4,14 +4,14 @@ import { rateInterval } from "../../analysis/interval.ts";
 import { commandFor } from "./command.ts";
 import type { Verdict } from "./finding.ts";
 import { OutOfTime, type Setup } from "./lab.ts";
-import { CONFIRMATIONS, type Subject } from "./subject.ts";
+import type { Subject } from "./subject.ts";
 
 export function percent(rate: number): string {
   return `${Number((rate * 100).toPrecision(2))}%`;
 }
 
 async function alwaysGives(subject: Subject, setup: Setup, wanted: "fails" | "passes"): Promise<boolean> {
-  for (let repeat = 0; repeat < CONFIRMATIONS; repeat++) {
+  for (let repeat = 0; repeat < subject.lab.limits.confirmations; repeat++) {
     if ((await subject.seeAlone(setup, repeat)).outcome !== wanted) return false;
   }
   return true;

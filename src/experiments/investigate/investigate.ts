@@ -13,7 +13,7 @@ import { Repository } from "../scratch/repository.ts";
 import { Sandbox, Undetermined, unwrapped } from "../scratch/sandbox.ts";
 import { type Base, baseOf } from "./base.ts";
 import type { Finding } from "./finding.ts";
-import { Lab } from "./lab.ts";
+import { Lab, type Limits } from "./lab.ts";
 import { isIdentical } from "./sameness.ts";
 import { ALONE, Subject, type Target } from "./subject.ts";
 import { chooseTargets } from "./targets.ts";
@@ -23,11 +23,9 @@ import { findingOf, type Inquiry, investigateOne } from "./verdict.ts";
 const MAX_SHARED_MS = 1000;
 const OMITTED_NAMED = 20;
 
-export interface InvestigateRequest {
+export interface InvestigateRequest extends Limits {
   tests: string[];
   base?: string;
-  reruns: number;
-  budgetSeconds: number;
   interpreter?: string;
 }
 
@@ -82,12 +80,11 @@ async function experimentOn(
   caller.progress({ message: "Making a scratch copy" });
   const ignored = await repository?.ignored() ?? new Set<string>();
   await using copy = await ScratchCopy.of(repository?.top ?? project.root, ignored, caller.signal);
-  const lab = new Lab(new Sandbox(project, launcher, copy), request.budgetSeconds, caller);
+  const lab = new Lab(new Sandbox(project, launcher, copy), request, caller);
   const subjects = targets.map((target) => new Subject(target, lab));
   let base: Promise<Base | null> | undefined;
   const inquiry: Inquiry = {
     base: () => base ??= repository ? baseOf(repository, copy, request.base) : Promise.resolve(null),
-    reruns: request.reruns,
     polluters: [],
   };
   await formParty(subjects).catch((error: unknown) => {

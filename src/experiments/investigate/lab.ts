@@ -37,6 +37,17 @@ export interface Observation {
   trouble?: string;
 }
 
+export interface Limits {
+  budgetSeconds: number;
+  /**
+   * A culprit must fail this many fresh runs, and its absence pass as many. A test that fails at random, at any rate,
+   * gets through five of each less than once in a thousand times.
+   */
+  confirmations: number;
+  /** Runs that look for flakiness. */
+  reruns: number;
+}
+
 export class OutOfTime extends Undetermined {}
 
 export class Lab {
@@ -46,8 +57,8 @@ export class Lab {
   readonly #seconds = new Map<string, number>();
   readonly #deadlineMs: number;
 
-  constructor(readonly sandbox: Sandbox, readonly budgetSeconds: number, readonly work: Work) {
-    this.#deadlineMs = Date.now() + budgetSeconds * 1000;
+  constructor(readonly sandbox: Sandbox, readonly limits: Limits, readonly work: Work) {
+    this.#deadlineMs = Date.now() + limits.budgetSeconds * 1000;
   }
 
   get secondsLeft(): number {
@@ -69,7 +80,7 @@ export class Lab {
     const known = this.#observations.get(key);
     if (known) return known;
 
-    const outOfTime = new OutOfTime(`The time budget of ${this.budgetSeconds} s ran out.`);
+    const outOfTime = new OutOfTime(`The time budget of ${this.limits.budgetSeconds} s ran out.`);
     if (this.secondsLeft <= 0) throw outOfTime;
     const usual = this.#seconds.get(selection);
     const patience = this.sandbox.project.settings.timeoutSeconds ?? Infinity;

@@ -8,7 +8,7 @@ import { commandFor } from "./command.ts";
 import type { Verdict } from "./finding.ts";
 import type { Setup } from "./lab.ts";
 import { minimise } from "./minimise.ts";
-import { ALONE, CONFIRMATIONS, type Subject, Unsteady } from "./subject.ts";
+import { ALONE, type Subject, Unsteady } from "./subject.ts";
 
 /** Running the test after every few others finds the polluter in two or three runs, where halving takes ten. */
 const PROBES = 40;
@@ -55,7 +55,7 @@ async function confirmed(subject: Subject, suspects: string[]): Promise<Verdict>
   for (const suspect of suspects) {
     const without = after(suspects.filter((other) => other !== suspect));
     // The first run alone was made before anything was known, so it counts.
-    const { outcome } = await subject.confirm(without, CONFIRMATIONS - Number(without === ALONE));
+    const { outcome } = await subject.confirm(without, subject.lab.limits.confirmations - Number(without === ALONE));
     if (outcome === "fails") throw new Unsteady(without);
   }
   const cause = setup.before?.length ? `after ${someOf(suspects)}` : `once ${someOf(suspects)} has been imported`;

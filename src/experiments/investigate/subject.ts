@@ -7,12 +7,6 @@ import type { Experiment } from "./finding.ts";
 import type { Lab, Observation, Setup } from "./lab.ts";
 import { isAlike, isIdentical } from "./sameness.ts";
 
-/**
- * A culprit must fail this many fresh runs, and its absence pass as many. A test that fails at random, at any rate,
- * gets through both less than once in a thousand times.
- */
-export const CONFIRMATIONS = 5;
-
 export const ALONE: Setup = { label: "alone" };
 
 export interface Target {
@@ -91,7 +85,7 @@ export class Subject {
   }
 
   /** Throws `Unsteady` unless each of so many fresh runs agrees with the first. The last is in no other test's company. */
-  async confirm(setup: Setup, repeats = CONFIRMATIONS): Promise<Sight> {
+  async confirm(setup: Setup, repeats = this.lab.limits.confirmations): Promise<Sight> {
     const first = await this.see(setup);
     for (let repeat = 1; repeat <= repeats; repeat++) {
       const { outcome } = await (repeat < repeats ? this.see(setup, repeat) : this.seeAlone(setup, repeat));

@@ -10,36 +10,44 @@ import type { Finding, Verdict } from "./finding.ts";
 import { flakinessOf, percent } from "./flakiness.ts";
 import { orderDependence, recordedOrder } from "./order.ts";
 import { isAlike } from "./sameness.ts";
-import { ALONE, CONFIRMATIONS, type Subject, Unsteady } from "./subject.ts";
+import { ALONE, type Subject, Unsteady } from "./subject.ts";
 
-/** Runs that show whether a failure's values are the same each time. */
-const STEADINESS_RUNS = 3;
+/** Further runs that show whether a failure's values are the same each time. */
+const STEADINESS_RUNS = 2;
 /** The recorded order may be the whole suite, so it is rerun less often than one test. */
 const ORDER_RERUNS = 3;
 
 export interface Inquiry {
   /** Null without git, or without a commit. */
   base(): Promise<Base | null>;
-  reruns: number;
   /** Of the tests that have been investigated so far. */
   polluters: string[][];
 }
 
-async function whenPassingAlone(subject: Subject, { reruns, polluters }: Inquiry): Promise<Verdict> {
+async function whenPassingAlone(subject: Subject, { polluters }: Inquiry): Promise<Verdict> {
+  const { reruns } = subject.lab.limits;
   const order = recordedOrder(subject);
   const hasOrder = order.before.length > 0 || order.imports.length > 1;
+  const { recorded, target } = subject;
+  const hasFailed = recorded !== undefined && isFailing(recorded);
+  // Otherwise a test that breaks it in some other way could be blamed.
+  if (hasFailed && target.current && target.run.format === "pytest") {
+    Object.assign(subject, { reference: recorded, hasSteadyValues: false });
+  }
   const verdict = await orderDependence(subject, polluters) ?? await flakinessOf(subject, ALONE, reruns) ??
     (hasOrder ? await flakinessOf(subject, order, Math.min(reruns, ORDER_RERUNS)) : null);
   if (verdict) return verdict;
+  if (hasOrder && subject.tally(order).passed === 0) {
+    throw new Undetermined("In the recorded order it neither passes nor fails as it did.");
+  }
   const runs = subject.tally(ALONE);
   const failure_rate = rateInterval(0, runs.passed);
   const inOrder = hasOrder ? ` and ${subject.tally(order).passed} in the recorded order` : "";
-  const { recorded, target } = subject;
   const summary = [
     `It passed ${runs.passed} runs alone${inOrder}, which rules out a failure rate above ${
       percent(failure_rate.high)
     }.`,
-    ...recorded && isFailing(recorded) && !target.current ? ["The project has changed since it failed."] : [],
+    ...hasFailed && !target.current ? ["The project has changed since it failed."] : [],
   ];
   return { verdict: "not_reproduced", summary: summary.join(" "), runs, failure_rate };
 }
@@ -53,7 +61,7 @@ function differsFromRecord({ recorded, reference, target }: Subject): boolean {
 }
 
 async function whenFailingAlone(subject: Subject, inquiry: Inquiry): Promise<Verdict> {
-  for (let repeat = 1; repeat < STEADINESS_RUNS; repeat++) {
+  for (let repeat = 1; repeat <= Math.min(STEADINESS_RUNS, subject.lab.limits.confirmations); repeat++) {
     if ((await subject.see(ALONE, repeat)).outcome === "other") subject.hasSteadyValues = false;
     if ((await subject.see(ALONE, repeat)).outcome !== "fails") throw new Unsteady(ALONE);
   }
@@ -69,7 +77,7 @@ async function whenFailingAlone(subject: Subject, inquiry: Inquiry): Promise<Ver
   subject.narrowed = "It fails alone, every time.";
   const base = await inquiry.base();
   if (base) return await changeDependence(subject, base);
-  await subject.confirm(ALONE, 2 * CONFIRMATIONS - 1);
+  await subject.confirm(ALONE, 2 * subject.lab.limits.confirmations - 1);
   throw new Undetermined("There is no git history to compare it with.");
 }
 
@@ -88,8 +96,8 @@ async function verdictOf(subject: Subject, inquiry: Inquiry): Promise<Verdict> {
       return await verdictOf(subject, inquiry);
     }
     const order = outcome === "passes" && (error.setup.before ? error.setup : recordedOrder(subject));
-    const flaky = await flakinessOf(subject, ALONE, inquiry.reruns) ??
-      (order && await flakinessOf(subject, order, inquiry.reruns));
+    const flaky = await flakinessOf(subject, ALONE, subject.lab.limits.reruns) ??
+      (order && await flakinessOf(subject, order, subject.lab.limits.reruns));
     if (flaky) return flaky;
     throw new Undetermined(error.message);
   }

@@ -80,6 +80,11 @@ class Boundary:
         folders = None if folders is None else [os.path.dirname(origin)]
         return importlib.util.spec_from_file_location(name, origin, submodule_search_locations=folders)
 
+    def note_change(self, path: str) -> None:
+        """What one experiment leaves in the copy is undone before the next."""
+        if path != self.copy and is_within(path, self.copy):
+            self.note(touched=path[len(self.copy) + 1 :].replace(os.sep, "/"))
+
     def check(self, path: object, writes: bool) -> None:
         if not isinstance(path, (str, bytes, os.PathLike)):
             return
@@ -88,6 +93,8 @@ class Boundary:
             name = name[len("file:") :].partition("?")[0]
         relative = self.in_original(name)
         if relative is None:
+            if writes and "__pycache__" not in name:
+                self.note_change(self.resolve(name))
             return
         self.note(**{"wrote" if writes else "read": relative.replace(os.sep, "/")})
         if writes:

@@ -185,6 +185,22 @@ export class ScratchCopy implements AsyncDisposable {
     this.#version = version;
   }
 
+  /** Undoes what tests did to these files and folders. */
+  async restore(touched: Set<string>, signal: AbortSignal): Promise<void> {
+    for (const file of touched) {
+      const parent = path.dirname(path.join(this.top, file));
+      if (await fs.realpath(parent).catch(() => null) !== parent) continue;
+      await fs.rm(path.join(this.top, file), { recursive: true, force: true });
+      const isFolder = (await fs.lstat(path.join(this.original, file)).catch(() => null))?.isDirectory();
+      this.#bytes = { own: 0, ignored: 0 };
+      await (isFolder ? this.#copyFolder(`${file}/`, false, new Set(), signal) : this.#copyFile(file, false));
+      for (const [changed, content] of this.#version) {
+        if (!`${changed}/`.startsWith(`${file}/`)) continue;
+        await (content ? this.#write(changed, content) : this.#remove(changed));
+      }
+    }
+  }
+
   async [Symbol.asyncDispose](): Promise<void> {
     await fs.rm(this.folder, { recursive: true, force: true, maxRetries: 3 }).catch(() => {});
   }

@@ -25,6 +25,7 @@ interface Note {
   guarded?: true;
   read?: string;
   wrote?: string;
+  touched?: string;
   refused?: string;
   installed?: string;
   origin?: string;
@@ -121,8 +122,12 @@ export class Sandbox {
       asConfigured: false,
       plugins: { testimony_scratch: withPlan(PLUGIN, plan) },
     };
-    const outcome = await runExperiment({ ...project, root }, request, work);
-    const objection = this.#objection(await readNotes<Note>(notes), version);
+    let noted: Note[] = [];
+    const outcome = await runExperiment({ ...project, root }, request, work).finally(async () => {
+      noted = await readNotes<Note>(notes);
+      await copy.restore(new Set(noted.flatMap(({ touched }) => touched ?? [])), work.signal);
+    });
+    const objection = this.#objection(noted, version);
     if (objection) throw new Undetermined(objection);
     return outcome;
   }

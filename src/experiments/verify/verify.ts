@@ -9,7 +9,7 @@ import type { ObservedOutcome } from "../../sources/failures/circumstances.ts";
 import { changeRecord, type FailureRecord, readRecord, type Remembered } from "../../sources/failures/record.ts";
 import { storeCode, treeSince } from "../../sources/failures/remember.ts";
 import { codeReader, readFromDisk, type TestCode } from "../../sources/failures/test-code.ts";
-import { type LocalRun, runAndKeep } from "../../sources/local-run.ts";
+import { bytecodeGuard, type LocalRun, runAndKeep } from "../../sources/local-run.ts";
 import { fileState, isCodeOrConfig, listProjectFiles, type ProjectFiles } from "../../sources/project-files.ts";
 import { someOf } from "../../sources/reports/wording.ts";
 import { during, filesOf, runExperiment } from "../experiment.ts";
@@ -54,7 +54,7 @@ async function runRemembered(session: Session, entries: Remembered[], work: Work
   const files = filesOf(wanted);
   const tests = wanted.filter((test) => !test.includes("::") || !wanted.includes(parseNodeId(test).file));
   const request = { launcher, args, timeoutSeconds, tests, files, watched, asConfigured: true };
-  const env = seed === undefined ? {} : { PYTHONHASHSEED: seed };
+  const env = { ...bytecodeGuard(session.files), ...seed !== undefined && { PYTHONHASHSEED: seed } };
   try {
     return new Results(await runExperiment(project, { ...request, env }, work));
   } catch (error) {
