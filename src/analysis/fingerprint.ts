@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { parseNodeId } from "../model/node-id.ts";
 import { type Failure, type Frame, makeFailure, type TestResult } from "../model/run.ts";
 import { firstLine } from "../model/text.ts";
-import { isAbsolutePath, locationOf } from "./frames.ts";
+import { isAbsolutePath, locationOf, ownFrames } from "./frames.ts";
 import { unqualifiedId } from "./identity.ts";
 import { withoutNoise, withoutValues } from "./message-shape.ts";
 import { redact } from "./redact.ts";
@@ -17,6 +17,9 @@ const ASSERTION_TYPE = /assert|expect|comparison|^Failed$|^DocTestFailure$|(?:Eq
 const ASSERTION_MESSAGE = /^(?:assert|expect|(?:test )?fail(?:ed|ure)?\.?$)/i;
 const GO_SUBTEST = /\.(?:Test|Fuzz)\w{0,200}(?=\/)/;
 const UNNAMED_FUNCTION = /anonymous|^<|^(?:async )?(?:fn|it|test)$|^block |\{closure|^$/;
+
+const CHECKING_HELPER = /^_*(?:assert|check|expect|verify|compare|ensure|should|require)/i;
+const TEST_CODE = /(?:^|\/)(?:tests?|spec|__tests__)\/|(?:^|\/)(?:test_[^/]*|conftest\.py)$|[._](?:test|spec)\.\w+$/;
 
 /** Messages that name the missing or changed thing itself, so that every test which meets them has the same cause. */
 const NAMES_ITS_CAUSE = [
@@ -57,16 +60,27 @@ function isAssertion({ error_type, actual, expected }: Failure, message: string)
   return ASSERTION_TYPE.test(error_type ?? "") || ASSERTION_MESSAGE.test(message) || (actual ?? expected) !== null;
 }
 
+/** The frame that sets a failure apart. A helper that only asserts fails for as many causes as it has callers. */
+export function causeFrame(failure: Failure, root?: string): Frame | null {
+  const isHelper = ({ file, function: name = "" }: Frame): boolean =>
+    CHECKING_HELPER.test(name.slice(name.lastIndexOf(".") + 1)) && TEST_CODE.test(file);
+  const deepest = locationOf(failure, root);
+  if (!deepest || !isHelper(deepest) || !isAssertion(failure, firstLine(failure.message ?? ""))) return deepest;
+  return ownFrames(failure, root).findLast((frame) => !isHelper(frame)) ?? deepest;
+}
+
 function signatureOf(test: Fingerprinted, failure: Failure, root?: string): string[] {
   const message = headline(failure.message);
   const assertion = isAssertion(failure, message);
-  const own = locationOf(failure, root);
+  const own = causeFrame(failure, root);
   const inTestFile = !own || baseName(own.file) === baseName(test.file ?? parseNodeId(unqualifiedId(test)).file);
 
   if (inTestFile && NAMES_ITS_CAUSE.some((pattern) => pattern.test(message))) return [withoutNoise(message)];
   const deepest = failure.frames.at(-1);
   if (inTestFile && deepest?.library && !assertion) {
-    return [baseName(deepest.file), deepest.function ?? "", withoutNoise(message)];
+    // A KeyError says nothing but its value.
+    const shape = withoutValues(message);
+    return [baseName(deepest.file), deepest.function ?? "", shape === "#" ? withoutNoise(message) : shape];
   }
   // With nothing to say where an assertion is, only the test itself sets it apart from others.
   if (!own) return [withoutValues(message), assertion || !message ? familyOf(test) : ""];
@@ -74,7 +88,10 @@ function signatureOf(test: Fingerprinted, failure: Failure, root?: string): stri
   const source = headline(own.source);
   if (assertion && CALL_WITH_LITERALS.test(withoutValues(source))) return [portablePath(own), withoutValues(source)];
   const name = UNNAMED_FUNCTION.test(own.function ?? "") ? "" : own.function;
-  const scope = name || (assertion || failure.error_type === null ? familyOf(test) : "");
+  const family = familyOf(test);
+  // A frame gives a method's name without its class.
+  const qualified = name && inTestFile && family.endsWith(`::${name}`) ? family.slice(family.indexOf("::") + 2) : name;
+  const scope = qualified || (assertion || failure.error_type === null ? family : "");
   return [portablePath(own), scope, source || withoutValues(message)];
 }
 

@@ -1,6 +1,6 @@
 import { type Frame, isFailing, type Run, type TestResult } from "../model/run.ts";
 import { compareText } from "../model/text.ts";
-import { bareType, fingerprintOf } from "./fingerprint.ts";
+import { bareType, causeFrame, fingerprintOf } from "./fingerprint.ts";
 import { locationOf, placeOf } from "./frames.ts";
 
 export interface FailureGroup {
@@ -41,8 +41,9 @@ export function groupFailures({ tests, root }: Pick<Run, "tests" | "root">): Fai
   const failures = tests.filter(isFailing).map((test) => {
     const fingerprint = fingerprintOf(test, root);
     const location = locationOf(test.failure, root);
-    if (test.failure && location?.line) {
-      const key = `${bareType(test.failure)} ${test.module ?? ""} ${placeOf(location)}`;
+    const cause = test.failure && causeFrame(test.failure, root);
+    if (test.failure && cause?.line) {
+      const key = `${bareType(test.failure)} ${test.module ?? ""} ${placeOf(cause)}`;
       causes.join(lastAtLine.get(key) ?? fingerprint, fingerprint);
       lastAtLine.set(key, fingerprint);
     }

@@ -36,6 +36,25 @@ Deno.test("equal assertions in different tests stay apart", () => {
   assert.deepEqual(grouped(placeless("x[1]"), placeless("x[2]"), placeless("y")), ["x[1],x[2]", "y"]);
 });
 
+Deno.test("methods of one name in two classes stay apart", () => {
+  const method = (owner: string, line: number) =>
+    failed(`test_a.py::${owner}::test_n`, "AssertionError", "assert 0", inTest("test_n", line, "assert self.n == 1"));
+  assert.deepEqual(grouped(method("A", 3), method("B", 9)), ["A::test_n", "B::test_n"]);
+});
+
+Deno.test("a helper that only asserts does not join its callers, but one that does work does", () => {
+  const through = (helper: string) => (name: string, line: number) =>
+    failed(
+      `test_a.py::${name}`,
+      "AssertionError",
+      "assert 0",
+      inTest(name, line, "go()"),
+      inTest(helper, 90, "assert a"),
+    );
+  assert.deepEqual(grouped(...["x", "y"].map(through("assert_same"))), ["x", "y"]);
+  assert.deepEqual(grouped(...["x", "y"].map(through("log_in"))), ["x,y"]);
+});
+
 Deno.test("tests that meet the same missing name or the same library error share a group", () => {
   const call = (name: string, line: number, type: string, message: string, ...deeper: Frame[]) =>
     failed(`test_a.py::${name}`, type, message, inTest(name, line, `${name}()`), ...deeper);
@@ -47,8 +66,12 @@ Deno.test("tests that meet the same missing name or the same library error share
       call("d", 4, "AttributeError", "'NoneType' object has no attribute 'id'"),
       call("e", 5, "OSError", "port 5432 refused", LIBRARY),
       call("f", 6, "OSError", "port 5433 refused", LIBRARY),
+      call("g", 7, "ValueError", "no table 'carts'", LIBRARY),
+      call("h", 8, "ValueError", "no table 'users'", LIBRARY),
+      call("i", 9, "KeyError", "'HOME'", LIBRARY),
+      call("j", 10, "KeyError", "'SHELL'", LIBRARY),
     ),
-    ["a,b", "c", "d", "e,f"],
+    ["a,b", "c", "d", "e,f", "g,h", "i", "j"],
   );
 });
 
