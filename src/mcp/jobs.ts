@@ -8,7 +8,7 @@ export interface JobRequest {
   /** Equal for calls that ask for the same thing. */
   call: string;
   /** The present state of what the work depends on. */
-  stamp(): Promise<string>;
+  stamp(atRest: boolean): Promise<string>;
   start(signal: AbortSignal, progress: Listener): Promise<unknown>;
   seconds: number;
   signal: AbortSignal;
@@ -17,6 +17,8 @@ export interface JobRequest {
 
 interface Job {
   stamp: string;
+  /** Set if the work ended while no call was waiting. */
+  stampAtEnd?: Promise<string>;
   startedAt: number;
   controller: AbortController;
   result: Promise<unknown>;
@@ -34,7 +36,8 @@ export class Jobs {
   readonly #unfinished = new Set<Job>();
 
   async waitFor(request: JobRequest): Promise<unknown> {
-    const stamp = await request.stamp();
+    const stamp = await request.stamp(false);
+    await this.#dropIfOutdated(request);
     if (request.signal.aborted) throw cancelled();
     const job = this.#join(request, stamp);
     job.listeners.add(request.progress);
@@ -57,6 +60,11 @@ export class Jobs {
     await Promise.allSettled(jobs.map((job) => job.result));
   }
 
+  async #dropIfOutdated({ call, stamp }: JobRequest): Promise<void> {
+    const job = this.#byCall.get(call);
+    if (job?.stampAtEnd && await job.stampAtEnd !== await stamp(true)) this.#drop(call, job);
+  }
+
   #join(request: JobRequest, stamp: string): Job {
     const earlier = this.#byCall.get(request.call);
     if (earlier?.stamp === stamp) return earlier;
@@ -76,6 +84,7 @@ export class Jobs {
     result.catch(() => {}).then(() => {
       this.#unfinished.delete(job);
       if (listeners.size > 0 || controller.signal.aborted) return;
+      job.stampAtEnd = request.stamp(true).catch(() => "unknown");
       const timer = setTimeout(() => this.#drop(request.call, job), UNCLAIMED_MS).unref();
       controller.signal.addEventListener("abort", () => clearTimeout(timer));
     });

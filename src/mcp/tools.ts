@@ -53,7 +53,7 @@ async function callTool(
   if (!operation.stamp) return await perform(operation, input, context);
   return await jobs.waitFor({
     call: JSON.stringify([operation.name, input]),
-    stamp: () => operation.stamp?.(input, context) ?? Promise.resolve(""),
+    stamp: (atRest) => operation.stamp?.(input, context, atRest) ?? Promise.resolve(""),
     start: (signal, progress) => perform(operation, input, contextFor(options, signal, progress)),
     seconds: Number(wait_seconds),
     signal: context.signal,

@@ -82,9 +82,10 @@ export interface Operation<Schema extends InputSchema = InputSchema, Result = un
   paths?: Key<z.output<Schema>>[];
   /**
    * Marks long work, which gives the tool `wait_seconds`. Returns a stamp of the state that the work depends on:
-   * a repeated call joins the work in progress only while that stamp is the same.
+   * a repeated call joins the work in progress only while that stamp is the same. `atRest` asks for one that also
+   * covers what the work itself may write, to guard a result that waits to be fetched.
    */
-  stamp?(input: z.output<Schema>, context: Context): Promise<string>;
+  stamp?(input: z.output<Schema>, context: Context, atRest: boolean): Promise<string>;
   /** Imports what it needs when called, so that listing the tools loads no feature. */
   run(input: z.output<Schema>, context: Context): Promise<Result>;
   command?: CommandSpec<z.output<Schema>, Result>;

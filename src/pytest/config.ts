@@ -11,7 +11,7 @@ import { parseIni } from "./ini.ts";
 export interface PytestConfig {
   file: string;
   addopts: string[];
-  /** Why the file could not be read. It then counts as having no options. */
+  /** Why this file, or one that would come before it, could not be read. Such a file counts as having no options. */
   problem?: string;
 }
 
@@ -49,15 +49,16 @@ export function wordsOf(value: unknown): string[] {
 
 /** The configuration that pytest would take from this very folder. */
 export async function configIn(folder: string): Promise<PytestConfig | null> {
+  let unreadable: PytestConfig | null = null;
   for (const [name, read] of Object.entries(READERS)) {
     const file = path.join(folder, name);
     try {
       const text = await readTextOrNull(file);
       const options = text === null ? null : read(text);
-      if (options) return { file, addopts: wordsOf(options.addopts) };
+      if (options) return { ...unreadable, file, addopts: wordsOf(options.addopts) };
     } catch (error) {
-      return { file, addopts: [], problem: `ConfigParseError: ${file}: ${firstLine(messageOf(error))}` };
+      unreadable ??= { file, addopts: [], problem: `ConfigParseError: ${file}: ${firstLine(messageOf(error))}` };
     }
   }
-  return null;
+  return unreadable;
 }

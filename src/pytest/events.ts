@@ -26,6 +26,7 @@ export type PluginEvent =
   | { event: "start"; rootdir: string; packages: string }
   | { event: "collecting" | "begin"; id: string }
   | { event: "collected" | "deselected"; ids: string[] }
+  | { event: "imported"; files: string[] }
   | { event: "end"; stopped_by: string | boolean | null };
 
 const CHUNK_BYTES = 256 * 1024;

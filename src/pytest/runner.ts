@@ -44,6 +44,8 @@ export interface PytestOutcome extends Conclusion {
   output: string;
   /** The folder into which the interpreter's packages are installed. */
   packages?: string;
+  /** The modules that came from anywhere else. */
+  imported?: string[];
 }
 
 interface Start {
@@ -152,6 +154,7 @@ export function runPytest(project: Project, request: PytestRequest, work: Work):
       deselected: session.deselected,
       output: ending.output,
       packages: session.packages,
+      imported: [...session.imported],
     };
   });
 }

@@ -14,6 +14,8 @@ export class Session {
   readonly running = new Map<string, ReportEvent[]>();
   /** Tests whose xdist worker crashed under them. */
   readonly crashed: string[] = [];
+  /** The modules that came from outside the Python environment, as absolute paths. */
+  readonly imported = new Set<string>();
   collected: string[] = [];
   deselected: string[] = [];
   /** The module that is being imported, until collection ends. */
@@ -60,6 +62,8 @@ export class Session {
         return this.#begin(this.#runnable(event.id));
       case "report":
         return this.#report({ ...event, id: this.#runnable(event.id) });
+      case "imported":
+        return event.files.forEach((file) => this.imported.add(file));
       case "end":
         this.ends++;
         if (event.stopped_by) this.stoppedBy = String(event.stopped_by);

@@ -1,3 +1,4 @@
+import process from "node:process";
 import type { Run } from "../model/run.ts";
 import type { Work } from "../model/progress.ts";
 import type { Place } from "../pytest/project.ts";
@@ -13,6 +14,8 @@ export interface Caller extends Work, Place {
 export interface PytestFacts {
   /** The arguments of this run alone. With none, it is the whole suite as the project configures it. */
   args: string[];
+  /** The PYTEST_ADDOPTS that it inherited, which may select tests too. */
+  addopts?: string;
   interpreter?: string;
   started_ms: number;
   ended_ms: number;
@@ -51,6 +54,15 @@ export interface Evidence extends Origin {
 }
 
 export const PYTEST_RUN = "pytest_run";
+
+export function inheritedOptions(): string | undefined {
+  return process.env.PYTEST_ADDOPTS?.trim() || undefined;
+}
+
+/** A run of ours that covered all that a plain run would cover now. */
+export function isWholeSuite({ pytest }: Origin): boolean {
+  return pytest?.args.length === 0 && (pytest.addopts === undefined || pytest.addopts === inheritedOptions());
+}
 
 export function withWarnings(evidence: Evidence, warnings: string[]): Evidence {
   return { ...evidence, run: { ...evidence.run, warnings: [...warnings, ...evidence.run.warnings] } };

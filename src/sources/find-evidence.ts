@@ -8,6 +8,7 @@ import { CONFIG_FILE } from "../system/config-file.ts";
 import { isConfined } from "../system/confinement.ts";
 import { firstHolding, isFile, isFolder } from "../system/files.ts";
 import { type Caller, type Evidence, withWarnings } from "./evidence.ts";
+import { rememberSavedReport } from "./failures/remember.ts";
 import { keepRun, KEPT_RUNS, readKeptRun } from "./kept-runs.ts";
 import { assessNamed, namedEvidence, OTHER_MANIFESTS } from "./named-evidence.ts";
 import { type Choice, projectEvidence } from "./project-evidence.ts";
@@ -16,18 +17,21 @@ import { noteRecent, recentRuns } from "./recent-runs.ts";
 import { assess, surveyProject } from "./survey.ts";
 
 const PYTHON_MARKS = [...CONFIG_FILE_NAMES, "setup.py", "conftest.py", ".venv", "venv", CONFIG_FILE];
+const TEST_FILE = /(?:^|\/)test_[^/]*\.py$|_test\.py$/;
+const PYTHON_FILE = /\.py$/;
 
 /** A folder is a pytest project or a folder of reports. Reports in a project may well be its tests' data. */
-export async function isPytestProject(folder: string): Promise<boolean> {
+export async function isPytestProject(folder: string, telling: RegExp = TEST_FILE): Promise<boolean> {
   if (await firstHolding([folder], PYTHON_MARKS)) return true;
   if (await firstHolding([folder], OTHER_MANIFESTS)) return false;
-  return [...(await listProjectFiles(folder)).keys()].some((file) => /(?:^|\/)test_[^/]*\.py$|_test\.py$/.test(file));
+  return [...(await listProjectFiles(folder)).keys()].some((file) => telling.test(file));
 }
 
 async function folderEvidence(folder: string, choice: Choice, caller: Caller): Promise<Evidence> {
   const project = await openProject(folder, caller);
   const asProject = (): Promise<Evidence> => projectEvidence(project, choice, caller);
-  if (choice.refresh || await isPytestProject(project.folder)) return await asProject();
+  const telling = choice.order === "chain" ? PYTHON_FILE : TEST_FILE;
+  if (choice.refresh || await isPytestProject(project.folder, telling)) return await asProject();
   const hasOwnReport = (await Promise.all((await reportPaths(project)).map(isFile))).includes(true);
   if (hasOwnReport && choice.order === "chain" && project.folder === project.root) return await asProject();
   try {
@@ -61,6 +65,7 @@ export async function keepEvidence(evidence: Evidence, caller: Caller, { asLates
   const here = await rootOf(undefined, caller);
   const kept_in = origin.named ? here : origin.root ?? here;
   const warnings = origin.pytest ? [] : await keepRun(kept_in, { origin, run });
+  warnings.push(...await rememberSavedReport(evidence));
   // A server remembers its runs, but the next command knows only the folder in which it is started.
   const askedFrom = caller.door === "cli" ? [kept_in, here] : [kept_in];
   for (const root of asLatest ? new Set(askedFrom) : []) await noteRecent(root, { run_id: origin.run_id, kept_in });

@@ -10,7 +10,7 @@ import { isFailing, makeTest, type Run, type Status, type TestResult } from "../
 import { locateProject } from "../pytest/project.ts";
 import { namesIn, readTextOrNull, statOrNull, writeAtomically } from "../system/files.ts";
 import { makeStateFolder, statePath } from "../system/state-folder.ts";
-import type { Origin } from "./evidence.ts";
+import { isWholeSuite, type Origin } from "./evidence.ts";
 import { heldOrigins, type HeldRun, heldRun, hold } from "./run-cache.ts";
 
 const FORMAT_VERSION = 1;
@@ -71,7 +71,7 @@ export async function pytestRunsOf(root: string): Promise<Origin[]> {
 async function prune(root: string): Promise<void> {
   const ids = (await namesIn(statePath(root, "local"))).filter(isRunId);
   if (ids.length <= KEPT_RUNS) return;
-  const spared = (await pytestRunsOf(root)).find(({ pytest }) => pytest?.args.length === 0)?.run_id;
+  const spared = (await pytestRunsOf(root)).find(isWholeSuite)?.run_id;
   const dated = await Promise.all(ids.map(async (id) => {
     const written = await statOrNull(keptPath(root, id, "run.json"));
     const usedMs = written?.mtimeMs ?? ((await statOrNull(keptPath(root, id)))?.mtimeMs ?? 0) + ABANDONED_MS;

@@ -1,15 +1,17 @@
 // Runs a project's pytest and keeps the run, with what the project looked like at the time, and its failures for `verify`.
 import { randomUUID } from "node:crypto";
 import type { Work } from "../model/progress.ts";
+import { verdictOf } from "../model/run.ts";
 import { launcherFor } from "../pytest/launcher.ts";
 import type { Project } from "../pytest/project.ts";
 import { reportPaths } from "../pytest/report-paths.ts";
 import type { Environment } from "../system/process.ts";
-import { type Evidence, type Origin, PYTEST_RUN, withWarnings } from "./evidence.ts";
+import { type Evidence, inheritedOptions, type Origin, PYTEST_RUN, withWarnings } from "./evidence.ts";
 import { type ObservedOutcome, type ObservedRequest, runObserved } from "./failures/circumstances.ts";
 import { rememberRun, treeSince, treeStamp } from "./failures/remember.ts";
 import { keepRun } from "./kept-runs.ts";
 import { listProjectFiles, type ProjectFiles } from "./project-files.ts";
+import { someOf } from "./reports/wording.ts";
 import { makeRunId } from "./saved-runs.ts";
 import { rememberSnapshot, SNAPSHOT_FILE, snapshotAfterRun } from "./snapshot.ts";
 import { staleReasons } from "./staleness.ts";
@@ -47,11 +49,15 @@ export async function runAndKeep(project: Project, request: LocalRequest, work: 
 
   const { run, exit_code, timed_out, died_in } = outcome;
   const facts = { args, interpreter, started_ms, ended_ms: Date.now(), exit_code, timed_out, died_in };
-  const pytest = { ...facts, not_run: outcome.not_run.length };
+  const pytest = { ...facts, addopts: inheritedOptions(), not_run: outcome.not_run.length };
   const origin: Origin = { run_id: makeRunId(randomUUID()), source: PYTEST_RUN, files: [], root, pytest };
   // Installing a package changes its folder, and is as much a change to the project as an edit.
   const outside = [...project.settings.files, ...outcome.packages ? [outcome.packages] : []];
-  const { snapshot, files } = await snapshotAfterRun(root, before, { outside, reports });
+  const around = { outside, reports, imported: outcome.imported, startedMs: started_ms };
+  const { snapshot, files, rewritten } = await snapshotAfterRun(root, before, around);
+  if (rewritten.length > 0 && verdictOf(run) === "PASSED") {
+    run.warnings.push(`Changed during the run, and taken for its output: ${someOf(rewritten)}.`);
+  }
   const attachments = { [SNAPSHOT_FILE]: rememberSnapshot(origin.run_id, snapshot), [OUTPUT_FILE]: outcome.output };
   const warnings = await keepRun(root, { origin, run }, attachments);
   const stamp = treeStamp(before, files, outside);

@@ -1,11 +1,11 @@
 // Which of a pytest project's runs answers a question: a saved report, a kept run, or a new one.
 import { ExpectedError, isExpected } from "../model/errors.ts";
 import type { Project } from "../pytest/project.ts";
-import { type Caller, type Evidence, withWarnings } from "./evidence.ts";
+import { type Caller, type Evidence, isWholeSuite, withWarnings } from "./evidence.ts";
 import { readKeptRun } from "./kept-runs.ts";
 import { runAndKeep } from "./local-run.ts";
 import { readProjectReport } from "./saved-runs.ts";
-import { assess, isWholeSuite, type SavedReport, type Survey, surveyProject } from "./survey.ts";
+import { assess, type SavedReport, type Survey, surveyProject } from "./survey.ts";
 
 export interface Choice {
   /** `chain` tries the reports in their fixed order, whatever their age. `newest` takes whichever run came last. */
@@ -61,7 +61,12 @@ async function lastWholeRun(survey: Survey, { interpreter }: Choice, caller: Cal
   const origin = survey.runs.find(isWholeSuite);
   if (!origin || (interpreter && origin.pytest?.interpreter !== interpreter)) return null;
   const kept = await readKeptRun(survey.root, origin.run_id).catch(() => null);
-  return kept && await assess(kept, survey, caller);
+  if (!kept) return null;
+  const evidence = await assess(kept, survey, caller);
+  const other = interpreter ? undefined : origin.pytest?.interpreter;
+  if (!other) return evidence;
+  // Its failures are worth reading on, but a pass under another Python says nothing of the project's own.
+  return kept.run.counts.failed > 0 ? withWarnings(evidence, [`This run used the interpreter ${other}.`]) : null;
 }
 
 async function runNow(project: Project, { interpreter, timeoutSeconds }: Choice, caller: Caller): Promise<Evidence> {

@@ -6,6 +6,8 @@ import { askGit } from "../system/git.ts";
 export interface FileState {
   stamp: string;
   modifiedMs: number;
+  /** Also moves when the file is replaced by one with an older date. */
+  changedMs: number;
 }
 
 /** By root-relative path, with forward slashes. */
@@ -17,8 +19,7 @@ const MAX_FILES = 200_000;
 
 const TOOL_FOLDER = /^\.|^(?:node_modules|__pycache__|site-packages|htmlcov|allure-results)$|\.egg-info$/;
 const BUILD_FOLDER = /^(?:build|dist|target)$/;
-const BY_PRODUCT =
-  /\.(?:pyc|log|tmp|sw[a-p]|pid|prof)$|~$|^\.coverage(?:\.|$)|^coverage\.(?:xml|json|lcov)$|^\.DS_Store$/;
+const BY_PRODUCT = /\.(?:pyc|tmp|sw[a-p]|pid|prof)$|~$|^\.coverage(?:\.|$)|^coverage\.(?:xml|json|lcov)$|^\.DS_Store$/;
 const CODE_OR_CONFIG = /\.(?:pyi?|pyx|toml|ini|cfg)$|(?:^|\/)(?:testimony\.yaml|\.env)$/;
 
 export function isCodeOrConfig(file: string): boolean {
@@ -26,8 +27,8 @@ export function isCodeOrConfig(file: string): boolean {
 }
 
 function stateOf(stats: Stats): FileState {
-  // The change time also moves when a file is replaced by one with an older date.
-  return { stamp: `${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}`, modifiedMs: stats.mtimeMs };
+  const { size, mtimeMs, ctimeMs } = stats;
+  return { stamp: `${size}:${mtimeMs}:${ctimeMs}`, modifiedMs: mtimeMs, changedMs: ctimeMs };
 }
 
 function quietly<T>(read: () => T): T | undefined {
@@ -73,11 +74,20 @@ async function gitPaths(root: string, args: string[]): Promise<string[]> {
   return (await askGit(["ls-files", "-z", ...args], { cwd: root }))?.split("\0").filter(Boolean) ?? [];
 }
 
-export async function listProjectFiles(root: string): Promise<ProjectFiles> {
+async function walkProject(root: string): Promise<ProjectFiles> {
   const quick = walk(root, QUICK_WALK_FILES, new Set());
   if (quick.size < QUICK_WALK_FILES) return quick;
   const ignored = await gitPaths(root, ["--others", "--ignored", "--exclude-standard", "--directory"]);
   return walk(root, MAX_FILES, new Set(ignored.filter((entry) => !existsSync(path.join(root, entry, "__init__.py")))));
+}
+
+/** A log is a by-product, unless git tracks it: then it is some test's input. */
+export async function listProjectFiles(root: string): Promise<ProjectFiles> {
+  const files = await walkProject(root);
+  const logs = [...files.keys()].filter((file) => file.endsWith(".log"));
+  const tracked = new Set(logs.length > 0 ? await gitPaths(root, ["--cached", "--", "*.log"]) : []);
+  for (const log of logs) if (!tracked.has(log)) files.delete(log);
+  return files;
 }
 
 export async function trackedFiles(root: string): Promise<Set<string>> {

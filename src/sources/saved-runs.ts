@@ -11,6 +11,8 @@ import { type HeldRun, heldRun, hold } from "./run-cache.ts";
 const SOURCE_NAMES: Record<string, string> = { "pytest-json": "json_report", junit: "junitxml" };
 /** How closely a run's recorded end must match its report's date for its start to be believed. */
 const CLOCK_SLACK_MS = 5000;
+/** Past this, the file is a later copy of a report. A time without an offset may be from any zone. */
+const COPIED_AFTER_MS = { zoned: 10 * 60_000, local: 26 * 3_600_000 };
 
 export interface LocalFiles {
   root: string;
@@ -33,10 +35,13 @@ export function idOfContent(run: Run): string {
 }
 
 /** An edit made while a long run was under way is newer than what it tested, though older than its report. */
-function currentUntil({ started_at, duration_ms = 0 }: Run, files: string[]): number | undefined {
+function currentUntil({ started_at = "", duration_ms = 0 }: Run, files: string[], named: boolean): number | undefined {
   const written = files.reduce((oldest, file) => Math.min(oldest, fileState(file)?.modifiedMs ?? oldest), Infinity);
   if (written === Infinity) return undefined;
-  const stamped = Date.parse(started_at ?? "");
+  const stamped = Date.parse(started_at);
+  const copiedAfterMs = COPIED_AFTER_MS[/(?:Z|[+-]\d\d:?\d\d)$/.test(started_at) ? "zoned" : "local"];
+  // A named report often comes from another CI job, and is older than a fresh checkout of the very same code.
+  if (!named && written > stamped + duration_ms + copiedAfterMs) return stamped;
   // Some reporters stamp the start of the run, and some its end.
   const isThisClock = [stamped, stamped + duration_ms].some((end) => Math.abs(written - end) < CLOCK_SLACK_MS);
   return isThisClock && duration_ms > CLOCK_SLACK_MS ? written - duration_ms : written;
@@ -52,7 +57,7 @@ export function savedRun(run_id: string, read: Run, files: string[], local?: Loc
     files,
     stamps,
     root: local?.root,
-    current_ms: currentUntil(run, files),
+    current_ms: currentUntil(run, files, named),
     named,
   };
   hold({ origin, run });

@@ -1,7 +1,9 @@
 // What a project looked like to one of our pytest runs, and what has changed since.
+import { realpathSync } from "node:fs";
+import { tmpdir } from "node:os";
 import path from "node:path";
 import { asObject } from "../model/json.ts";
-import { readTextOrNull } from "../system/files.ts";
+import { isInside, readTextOrNull, relativeTo } from "../system/files.ts";
 import { keptPath } from "./kept-runs.ts";
 import { fileState, isCodeOrConfig, listProjectFiles, type ProjectFiles, trackedFiles } from "./project-files.ts";
 
@@ -24,23 +26,46 @@ function differences(before: Snapshot, after: Snapshot): string[] {
   return [...new Set([...before.keys(), ...after.keys()])].filter((file) => before.get(file) !== after.get(file));
 }
 
+interface Surroundings {
+  /** Settings and the folder of installed packages. */
+  outside: string[];
+  /** Modules that the run imported, wherever they lie. */
+  imported?: string[];
+  startedMs?: number;
+  reports: string[];
+}
+
+interface AfterRun {
+  snapshot: Snapshot;
+  files: ProjectFiles;
+  /** Files that were there before the run and are taken for its output. */
+  rewritten: string[];
+}
+
+/** Leaves out the modules that tests write to a temporary folder and import from there. */
+function lastingModules(root: string, files: ProjectFiles, { imported = [], startedMs = 0 }: Surroundings): string[] {
+  return imported.filter((file) => {
+    const state = files.has(relativeTo(root, file)) ? undefined : fileState(file);
+    return state && (state.changedMs <= startedMs || !isInside(realpathSync(tmpdir()), file));
+  });
+}
+
 /**
  * A file that changed during the run is taken for the run's own output, unless it is code, configuration or tracked
  * by git. Those keep their earlier stamp, which leaves the run stale from the start.
  */
-export async function snapshotAfterRun(
-  root: string,
-  before: ProjectFiles,
-  { outside, reports }: { outside: string[]; reports: string[] },
-): Promise<{ snapshot: Snapshot; files: ProjectFiles }> {
+export async function snapshotAfterRun(root: string, before: ProjectFiles, around: Surroundings): Promise<AfterRun> {
+  const { outside, reports, startedMs = Infinity } = around;
   const files = await listProjectFiles(root);
-  const [earlier, snapshot] = [stampsOf(before, outside), stampsOf(files, outside)];
+  const modules = lastingModules(root, files, around);
+  const untouched = modules.filter((file) => (fileState(file)?.changedMs ?? Infinity) <= startedMs);
+  const earlier = stampsOf(before, [...outside, ...untouched]);
+  const snapshot = stampsOf(files, [...outside, ...modules]);
   const changed = differences(earlier, snapshot).filter((file) => !reports.includes(path.resolve(root, file)));
   const tracked = changed.some((file) => before.has(file)) ? await trackedFiles(root) : new Set();
-  for (const file of changed.filter((file) => isCodeOrConfig(file) || tracked.has(file))) {
-    snapshot.set(file, earlier.get(file) ?? "");
-  }
-  return { snapshot, files };
+  const isEdit = (file: string): boolean => isCodeOrConfig(file) || tracked.has(file);
+  for (const file of changed.filter(isEdit)) snapshot.set(file, earlier.get(file) ?? "");
+  return { snapshot, files, rewritten: changed.filter((file) => before.has(file) && !isEdit(file)) };
 }
 
 /** Returns the text to keep beside the run. */
@@ -51,6 +76,8 @@ export function rememberSnapshot(id: string, snapshot: Snapshot): string {
 }
 
 async function readSnapshot(root: string, id: string): Promise<Snapshot> {
+  const known = remembered.get(id);
+  if (known) return known;
   try {
     const stamps = asObject(JSON.parse(await readTextOrNull(keptPath(root, id, SNAPSHOT_FILE)) ?? "{}"));
     return new Map(Object.entries(stamps).map(([file, stamp]) => [file, String(stamp)]));
@@ -60,8 +87,13 @@ async function readSnapshot(root: string, id: string): Promise<Snapshot> {
   }
 }
 
+/** What a run depended on beyond the project's own files. */
+export async function outsideFilesOf(id: string, root: string): Promise<string[]> {
+  return [...(await readSnapshot(root, id)).keys()].filter((file) => path.isAbsolute(file));
+}
+
 /** The files that were added, changed or removed since a run. */
 export async function changesSince(id: string, root: string, files: ProjectFiles): Promise<string[]> {
-  const snapshot = remembered.get(id) ?? await readSnapshot(root, id);
+  const snapshot = await readSnapshot(root, id);
   return differences(snapshot, stampsOf(files, [...snapshot.keys()].filter((file) => path.isAbsolute(file))));
 }

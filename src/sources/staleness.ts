@@ -10,12 +10,21 @@ import { isCode } from "./source-lines.ts";
 /** Other reporters of the same run write their files just after the one that we read. */
 const SAME_RUN_MS = 2000;
 const REPORT_LIKE = /\.(?:html|xml|txt|out|jsonl|info|md)$/;
+const REPORT_PLACE = /^[^/]*$|report|result|cov/i;
 
-function newerFiles({ current_ms = Infinity, named }: Origin, files: ProjectFiles): string[] {
-  return [...files].filter(([file, { modifiedMs }]) => {
+/** Copying a whole project moves the change time of every file in it, that of its report too. */
+function liesAsWritten(report: string): boolean {
+  const state = fileState(report);
+  return state !== undefined && Math.abs(state.changedMs - state.modifiedMs) < SAME_RUN_MS;
+}
+
+function newerFiles({ current_ms = Infinity, named, files: reports }: Origin, files: ProjectFiles): string[] {
+  const trustsChangeTimes = !named && reports.every(liesAsWritten);
+  return [...files].filter(([file, { modifiedMs, changedMs }]) => {
     // A named report may sit among any number of other build products, so only code speaks against it.
     if (named && !isCode(file) && !isCodeOrConfig(file)) return false;
-    return modifiedMs > current_ms + (REPORT_LIKE.test(file) ? SAME_RUN_MS : 0);
+    const grace = REPORT_LIKE.test(file) && REPORT_PLACE.test(file) ? SAME_RUN_MS : 0;
+    return Math.max(modifiedMs, trustsChangeTimes ? changedMs : 0) > current_ms + grace;
   }).map(([file]) => file);
 }
 

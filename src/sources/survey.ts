@@ -1,15 +1,18 @@
 // All the evidence that a pytest project holds at one moment, and how far each piece can be trusted.
 import path from "node:path";
+import { parseNodeId } from "../model/node-id.ts";
 import { isFailing, type Run } from "../model/run.ts";
 import type { Project } from "../pytest/project.ts";
 import { reportPaths } from "../pytest/report-paths.ts";
 import { isConfined } from "../system/confinement.ts";
 import { isFile, relativeTo } from "../system/files.ts";
-import type { Caller, Evidence, Origin } from "./evidence.ts";
+import { type Caller, type Evidence, isWholeSuite, type Origin } from "./evidence.ts";
 import { pytestRunsOf, readKeptRun } from "./kept-runs.ts";
 import { fileState, listProjectFiles, type ProjectFiles } from "./project-files.ts";
+import { someOf } from "./reports/wording.ts";
 import type { HeldRun } from "./run-cache.ts";
 import { readProjectReport } from "./saved-runs.ts";
+import { changesSince } from "./snapshot.ts";
 import { staleReasons } from "./staleness.ts";
 
 /** Reports written this close together may be one run in two formats. */
@@ -32,10 +35,6 @@ export interface Survey {
   reports: SavedReport[];
   /** Newest first. */
   runs: Origin[];
-}
-
-export function isWholeSuite({ pytest }: Origin): boolean {
-  return pytest?.args.length === 0;
 }
 
 export async function surveyProject(project: Project, caller: Caller): Promise<Survey> {
@@ -87,9 +86,22 @@ async function newerEvidence({ origin, run }: HeldRun, survey: Survey, caller: C
   return reasons;
 }
 
+/** A report does not say that it is from `pytest -k`. It shows when a test that failed for us is simply not in it. */
+async function failuresLeftOut({ origin, run }: HeldRun, { runs, root, files }: Survey): Promise<string[]> {
+  const whole = runs.find(isWholeSuite);
+  if (origin.pytest || !whole || !run.complete || run.stopped_early || run.tests.length < run.counts.total) return [];
+  const failing = (await readKeptRun(root, whole.run_id).catch(() => null))?.run.tests.filter(isFailing) ?? [];
+  if (failing.length === 0) return [];
+  const [reported, edited] = [new Set(run.tests.map(({ id }) => id)), await changesSince(whole.run_id, root, files)];
+  const absent = failing.map(({ id }) => id)
+    .filter((id) => id.includes("::") && !reported.has(id) && !edited.includes(parseNodeId(id).file));
+  return absent.length > 0 ? [`The report lacks tests that failed in run ${whole.run_id}: ${someOf(absent)}.`] : [];
+}
+
 /** A run with every reason why it may be out of date. */
 export async function assess(held: HeldRun, survey: Survey, caller: Caller): Promise<Evidence> {
   const changes = await staleReasons(held.origin, survey.files, survey.reports.map(({ file }) => file));
-  const stale_reasons = [...changes, ...await newerEvidence(held, survey, caller)];
+  const newer = await newerEvidence(held, survey, caller);
+  const stale_reasons = [...changes, ...newer.length > 0 ? newer : await failuresLeftOut(held, survey)];
   return { ...held.origin, run: held.run, stale_reasons };
 }

@@ -61,6 +61,8 @@ Deno.test("a malformed config counts as none, and is named", async () => {
     (await openProject(".", { cwd: folder.root })).config?.problem ?? "",
     /^ConfigParseError: .*pyproject\.toml/,
   );
+  folder.write({ "setup.cfg": "[tool:pytest]\naddopts = --junitxml=out/r.xml\n" });
+  assert.deepEqual(await configured(folder), ["out/r.xml"]);
 });
 
 Deno.test("the root is where pytest would put it", async () => {

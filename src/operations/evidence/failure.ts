@@ -9,7 +9,7 @@ import { isPytestProject, latestEvidence } from "../../sources/find-evidence.ts"
 import { numberedSource } from "../../sources/source-lines.ts";
 import { isFolder } from "../../system/files.ts";
 import type { Context } from "../operation.ts";
-import { type EvidenceInput, gather, presentable } from "./gather.ts";
+import { type EvidenceInput, gather, presentable, requireTests } from "./gather.ts";
 import type { TestFailure } from "./get-test-failure.ts";
 import { chainProvenanceOf } from "./provenance.ts";
 import { sourceOrRecorded } from "./triage/group.ts";
@@ -30,7 +30,8 @@ async function evidenceFor(input: FailureInput, context: Context): Promise<Evide
   if (latest && (hasTest || (input.path === undefined && !await isPytestProject(folder)))) {
     return presentable(latest, context);
   }
-  return await gather(input, { order: "chain", asLatest: false }, context);
+  // After a run of other tests, the last whole run is better evidence than a report that is older still.
+  return await gather(input, { order: latest?.pytest ? "newest" : "chain", asLatest: false }, context);
 }
 
 function describeRun({ run_id, stale_reasons, run }: Evidence): string {
@@ -57,6 +58,7 @@ function failingTest(evidence: Evidence, wanted: string): TestResult {
 
 export async function readFailure(input: FailureInput, context: Context): Promise<TestFailure> {
   const evidence = await evidenceFor(input, context);
+  requireTests(evidence);
   const { id, status, failure, stdout, stderr, log, duration_ms } = failingTest(evidence, input.test_name);
   const tail = (text?: string | null): string | null => tailOrNull(text, input.max_output_chars);
   const frames = ownFrames(failure, evidence.run.root ?? evidence.root).slice(-FRAMES);

@@ -64,6 +64,13 @@ export async function gather(
   return presentable(await keepEvidence(evidence, context, { asLatest }), context);
 }
 
+export function requireTests(evidence: Evidence): void {
+  const { pytest, run } = evidence;
+  if (pytest && run.complete && run.counts.total === 0) {
+    throw new ExpectedError("NoTestsCollectedError", noTestsAdvice(evidence));
+  }
+}
+
 export function noTestsAdvice({ root, pytest }: Evidence): string {
   const selection = pytest?.args.length ? ` with ${pytest.args.join(" ")}` : "";
   return `pytest collected no tests in ${root}${selection}. Check the path, the selection and pytest's testpaths; ` +

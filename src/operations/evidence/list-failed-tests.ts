@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { ExpectedError } from "../../model/errors.ts";
 import { isFailing, verdictOf, VERDICTS } from "../../model/run.ts";
 import { defineOperation, type Operation } from "../operation.ts";
 import { interpreter, projectPath, refresh, runId, timeout } from "../parameters.ts";
@@ -40,12 +39,10 @@ export const listFailedTests: Operation = defineOperation({
   paths: ["path", "interpreter"],
   stamp: projectStamp,
   async run(input, context) {
-    const { gather, noTestsAdvice } = await import("./gather.ts");
+    const { gather, requireTests } = await import("./gather.ts");
     const evidence = await gather(input, { order: "chain" }, context);
+    requireTests(evidence);
     const { run } = evidence;
-    if (evidence.pytest && run.complete && run.counts.total === 0) {
-      throw new ExpectedError("NoTestsCollectedError", noTestsAdvice(evidence));
-    }
     const failing = run.tests.filter(isFailing);
     const end = input.offset + input.limit;
     const page = failing.slice(input.offset, end);

@@ -25,6 +25,7 @@ Json = Dict[str, Any]
 
 FOLDER = os.path.dirname(os.path.abspath(__file__))
 EVIDENCE_ATTRIBUTE = "testimony_evidence"
+IMPORTED_KEY = "testimony_imported"
 MAX_TEXT = 256 * 1024
 MAX_FRAMES = 60
 FRAMES_WITH_LOCALS = 3
@@ -89,11 +90,13 @@ def plain_equalities(file: str) -> list[range]:
     ]
 
 
+def is_installed(file: str) -> bool:
+    return "site-packages" in file or "dist-packages" in file or file.startswith(("<", FOLDER, *LIBRARY_FOLDERS))
+
+
 def is_library(frame: FrameType) -> bool:
-    file = frame.f_code.co_filename
     hidden = frame.f_locals.get("__tracebackhide__", frame.f_globals.get("__tracebackhide__")) is True
-    installed = "site-packages" in file or "dist-packages" in file
-    return hidden or installed or file.startswith(("<", FOLDER, *LIBRARY_FOLDERS))
+    return hidden or is_installed(frame.f_code.co_filename)
 
 
 def is_pytest(frame: FrameType) -> bool:
@@ -132,6 +135,18 @@ def describe_frames(entries: list[TracebackType]) -> list[Json]:
                 frame["locals"] = locals_of(entry.tb_frame)
         frames.insert(0, frame)
     return frames
+
+
+def imported_files() -> list[str]:
+    """What was imported from outside the environment. An editable install can put it anywhere."""
+    files = set()
+    for module in list(sys.modules.values()):
+        # A lazy module would load itself if it were asked in the usual way.
+        with contextlib.suppress(Exception):
+            file = object.__getattribute__(module, "__dict__")["__file__"]
+            if not is_installed(file):
+                files.add(os.path.abspath(file))
+    return sorted(files)
 
 
 class Witness:
@@ -177,6 +192,10 @@ class Witness:
             # Plain data on a report is what xdist carries to the controller.
             setattr(report, EVIDENCE_ATTRIBUTE, self.evidence_of(call.excinfo.value, call.excinfo.tb))
         self.comparisons = []
+
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        if hasattr(session.config, "workeroutput"):
+            session.config.workeroutput[IMPORTED_KEY] = imported_files()
 
 
 class Recorder:
@@ -246,6 +265,10 @@ class Recorder:
             self.emit("collected", ids=ids)
         self.workers_collected = True
 
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_testnodedown(self, node: Any) -> None:
+        self.emit("imported", files=getattr(node, "workeroutput", {}).get(IMPORTED_KEY, []))
+
     def pytest_runtest_logstart(self, nodeid: str) -> None:
         self.emit("begin", id=nodeid)
 
@@ -262,6 +285,7 @@ class Recorder:
 
     @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        self.emit("imported", files=imported_files())
         self.emit("end", stopped_by=self.stopped_by or session.shouldfail or session.shouldstop or None)
 
 

@@ -20,10 +20,10 @@ function remarksOn(evidence: Evidence): string[] {
 /** What only a run that we started can tell, where there is something to tell. */
 function factsOf({ pytest }: Evidence): Partial<Triage> {
   if (!pytest) return {};
-  const { args, exit_code, timed_out, died_in, not_run } = pytest;
+  const { args, addopts = "", exit_code, timed_out, died_in, not_run } = pytest;
   return {
     exit_code,
-    selection: args.length > 0 ? firstLine(args.join(" ")) : undefined,
+    selection: firstLine([addopts, ...args].join(" ").trim()) || undefined,
     timed_out: timed_out || undefined,
     died_in: died_in.length > 0 ? died_in.slice(0, DIED_IN_NAMED) : undefined,
     not_run: not_run || undefined,
