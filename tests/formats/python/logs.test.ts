@@ -137,3 +137,20 @@ Deno.test("a report log may stand amid other text, but an unknown outcome is ref
   assert.deepEqual(await read(`cat report.jsonl\n${log}done\n`), await read(log));
   await assert.rejects(read(log.replace('"outcome": "rerun"', '"outcome": "later"')), /test_second_time is "later"/);
 });
+
+Deno.test("pytest.exit, announced below the closing line, belongs to that run and not to the next", async () => {
+  const exited = ".\n1 passed in 0.10s\n!!!!! _pytest.outcomes.Exit: bye !!!!!\n";
+  const run = await read(exited);
+  assert.deepEqual([run.complete, run.warnings], [false, ["The run was interrupted: _pytest.outcomes.Exit: bye"]]);
+  const twice = await read(`${exited}..  [100%]\n2 passed in 0.20s\n`);
+  assert.deepEqual(twice.warnings.slice(1), ["Run 1: The run was interrupted: _pytest.outcomes.Exit: bye"]);
+});
+
+Deno.test("deselected tests are mentioned", async () => {
+  const summary = { total: 1, passed: 1, collected: 3, deselected: 2 };
+  const json = JSON.stringify({ exitcode: 0, summary, tests: [{ nodeid: "t.py::test_a", outcome: "passed" }] });
+  for (const report of [".  [100%]\n1 passed, 2 deselected in 0.10s\n", json]) {
+    const run = await read(report);
+    assert.deepEqual([verdictOf(run), run.warnings], ["PASSED", ["2 tests were deselected, and did not run."]]);
+  }
+});

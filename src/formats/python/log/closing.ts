@@ -7,6 +7,7 @@ export interface Closing {
   passed: number;
   /** With expected failures. */
   skipped: number;
+  deselected: number;
   durationMs: number;
   /** Without bars, as `-q` prints it. */
   quiet: boolean;
@@ -14,7 +15,7 @@ export interface Closing {
   collectOnly: boolean;
 }
 
-const FIELDS = new Map<string, "failed" | "errors" | "passed" | "skipped">([
+const FIELDS = new Map<string, "failed" | "errors" | "passed" | "skipped" | "deselected">([
   ["failed", "failed"],
   ["subtests failed", "failed"],
   ["error", "errors"],
@@ -23,6 +24,7 @@ const FIELDS = new Map<string, "failed" | "errors" | "passed" | "skipped">([
   ["xpassed", "passed"],
   ["skipped", "skipped"],
   ["xfailed", "skipped"],
+  ["deselected", "deselected"],
 ]);
 const ENDING = / in (\d{1,9}(?:\.\d{1,9})?)(?:s| seconds)(?: \([\w ,:]{1,30}\))?$/;
 const PART = /^(\d{1,9}) ([a-z][a-z _-]{0,40})$/i;
@@ -33,7 +35,7 @@ const LONGEST = 400;
 
 function blank(seconds: string, quiet: boolean): Closing {
   const durationMs = Math.round(Number(seconds) * 1000);
-  return { failed: 0, errors: 0, passed: 0, skipped: 0, durationMs, quiet, collectOnly: false };
+  return { failed: 0, errors: 0, passed: 0, skipped: 0, deselected: 0, durationMs, quiet, collectOnly: false };
 }
 
 /** Adds a part such as `40 passed`. */

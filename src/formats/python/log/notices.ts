@@ -28,7 +28,7 @@ const UNMET =
 const DEATH =
   /Fatal Python error: .{1,200}|Windows fatal exception: .{1,200}|\+{3} Timeout \+{3}|Timeout \([\d:.]{1,20}\)!/;
 const KILLED =
-  /(?:^|[ .:])(Killed|Terminated|Segmentation fault|Aborted)(?: +(?:\(core dumped\)|.{0,200}py.?test.{0,200}))? *$/m;
+  /(?:^|[ .:])(Killed|Terminated|Segmentation fault|Aborted)(?: +(?:\(core dumped\)|(?=.{0,200}py.?test)\S.{0,400}))? *$/m;
 const EXIT_CODE =
   /^(?:(?:Error: )?Process completed with exit code (\d+)\.|\S+: exit (-?\d+) \(.*py.?test.*|ERROR: InvocationError for command .*py.?test.* \(exited with code (-?\d+)\))/;
 const UNITTEST_FAILED = /^Ran \d+ tests? in [\d.]+s\n+(FAILED \(.*\))/m;
@@ -43,7 +43,9 @@ export function readNotices(session: Session, layout: Layout): Notice[] {
   const running = textOf(layout.running);
   const text = running + textOf(own);
   return [
-    ...own.concat(layout.running.slice(-2)).filter((block) => block.kind === "stop").map(stopNotice),
+    ...own.concat(layout.running.slice(-2), session.lateStop ?? []).filter((block) => block.kind === "stop").map(
+      stopNotice,
+    ),
     internalError(text),
     matching(USAGE_ERROR, text, "broken", "pytest could not run as it was called"),
     matching(UNMET, text, "unmet", "The run failed outside any test"),
@@ -89,7 +91,7 @@ function placeIn(frames: Frame[]): string {
 }
 
 function conftestError(text: string): Notice | undefined {
-  const heading = / while loading conftest '(.+)'\.$/m.exec(text);
+  const heading = / while loading conftest '(.{1,1000})'\.$/m.exec(text);
   if (!heading?.[1]) return undefined;
   const lines = text.slice(heading.index).split("\n").slice(1);
   const lastError = lines.findLastIndex((line) => line.startsWith("E "));

@@ -1,6 +1,7 @@
 // One session as a run: its counts, and whether it is whole.
 import { type Counts, countTests, makeRun, type TestResult } from "../../../model/run.ts";
 import { plural } from "../../../model/text.ts";
+import { deselectedWarnings } from "../deselected.ts";
 import type { LoggedRun } from "../terminal/merge.ts";
 import type { Closing } from "./closing.ts";
 import { type FailureReport, readFailures } from "./failures.ts";
@@ -46,6 +47,7 @@ export function readSession(session: Session): SessionRun | undefined {
     ...(gap && (started || closing || broken.length === 0) ? [gap] : []),
     ...(unnamed > 0 ? [`The log counts ${plural(unnamed, "failure")} that it does not name.`] : []),
     ...(closing?.collectOnly ? ["pytest only collected the tests, and ran none."] : []),
+    ...deselectedWarnings(closing?.deselected),
   ];
   const run = makeRun({
     format: PYTEST_TEXT,

@@ -11,6 +11,8 @@ export interface Session {
   closing?: Closing;
   /** The text that follows the closing line. */
   after: string;
+  /** `pytest.exit` with a code of its own is announced below the closing line. */
+  lateStop?: Block;
 }
 
 interface Extent {
@@ -54,7 +56,12 @@ export function splitSessions(blocks: Block[]): Session[] {
         if (block) own[index - start] = { ...block, kind: "quoted" };
       }
     }
-    sessions.push({ blocks: own, closing, after: closing ? blocks[end + 1]?.text ?? "" : "" });
+    const after = closing ? blocks[end + 1]?.text ?? "" : "";
+    const next = blocks[end + 2];
+    const lateStop = closing && next?.kind === "stop" && !after.trim() ? next : undefined;
+    // The text below it may be the progress of the next run.
+    if (lateStop) blocks[end + 2] = { ...lateStop, kind: "text", rule: "", title: "" };
+    sessions.push({ blocks: own, closing, after, lateStop });
     start = closing ? end + 1 : end;
   }
   return sessions;

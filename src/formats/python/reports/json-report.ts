@@ -3,6 +3,7 @@ import { asArray, asNumber, asObject, asString, isObject, type JsonObject } from
 import { type Counts, countTests, type Failure, makeRun, type Run, type TestResult } from "../../../model/run.ts";
 import type { JsonFormat } from "../../format.ts";
 import { unreadable } from "../../refusals.ts";
+import { deselectedWarnings } from "../deselected.ts";
 import { describePythonFailure } from "../failure.ts";
 import { Folder, type Output, type PhaseReport } from "../fold.ts";
 import { makeFrame } from "../traceback/frame.ts";
@@ -40,6 +41,7 @@ function readJsonReport(report: JsonObject): Run {
     warnings: [
       ...(counts.total > tests.length ? [`The report counts ${counts.total} tests, and names ${tests.length}.`] : []),
       ...(notRun > 0 ? [`pytest did not run every test: it stopped with ${notRun} left.`] : []),
+      ...deselectedWarnings(count("deselected")),
     ],
     counts,
     runner: "pytest",
