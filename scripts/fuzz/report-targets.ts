@@ -12,7 +12,7 @@ import { writeCtrf } from "../../src/formats/write/ctrf.ts";
 import { writeJunit } from "../../src/formats/write/junit.ts";
 import { writeStatusMap } from "../../src/formats/write/status-map.ts";
 import { isExpected } from "../../src/model/errors.ts";
-import { countTests, makeRun, makeTest, type Run, verdictOf } from "../../src/model/run.ts";
+import { asksForExitCode, countTests, makeRun, makeTest, type Run, verdictOf } from "../../src/model/run.ts";
 import { runShape } from "../../src/operations/shapes.ts";
 import { ROOT } from "../shell.ts";
 import { encode } from "./mutate.ts";
@@ -59,14 +59,15 @@ async function checkReport(text: string, random: Random): Promise<boolean> {
   return true;
 }
 
-/** `go test -json` has no mark for the end of a run, so a cut between two packages leaves a whole, shorter run. */
+/** `go test -json` has no mark for the end of a run, so a cut between two packages can only be warned of. */
 function endsWithGoPackage(text: string): boolean {
   return /"Action":"(?:pass|skip)","Package":"[^"]*"(?:,"Elapsed":[\d.]+)?\}\n?$/.test(text.slice(-500));
 }
 
 async function checkCut(text: string): Promise<void> {
   const run = await readReportText(text, "input").catch(refused);
-  assert.ok(!run || verdictOf(run) !== "PASSED" || endsWithGoPackage(text), "A cut-off failing run is read as green");
+  const isWarned = endsWithGoPackage(text) && run?.warnings.some(asksForExitCode);
+  assert.ok(!run || verdictOf(run) !== "PASSED" || isWarned, "A cut-off failing run is read as green");
 }
 
 async function readSamples(texts: string[]): Promise<Sample[]> {

@@ -2,6 +2,7 @@
 import { ExpectedError, isExpected } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import type { Run } from "../model/run.ts";
+import { withBlindSpot } from "./blind-spots.ts";
 import { settleRun } from "./collect.ts";
 import { TextCursor } from "./cursor.ts";
 import { decodeStream } from "./decode.ts";
@@ -59,7 +60,7 @@ async function readPieces(pieces: AsyncGenerator<string, void>, name: string, me
     meter.limitTo(LIMITS.streamedBytes);
     const endsLinesWithReturns = head.includes("\r") && !head.includes("\n");
     if (endsLinesWithReturns) cursor = new TextCursor(withLineFeeds(cursor.rest()));
-    return settleRun(await new Detector(cursor, meter).read());
+    return withBlindSpot(settleRun(await new Detector(cursor, meter).read()));
   } catch (error) {
     if (!isExpected(error, "UnreadableReportError", "UnrecognizedOutputFormatError", "LimitExceededError")) throw error;
     throw new ExpectedError(error.name, `${name}: ${error.message}`, { cause: error });

@@ -122,9 +122,19 @@ export function makeRun(fields: Pick<Run, "format" | "tests"> & Partial<Run>): R
   return { format, complete, warnings, counts, ...rest, tests };
 }
 
+/** Ends each warning that the runner's exit code makes needless. */
+export const EXIT_CODE_ADVICE = "Give the runner's exit code (--exit-code) to rule that out.";
+
+export function asksForExitCode(warning: string): boolean {
+  return warning.endsWith(EXIT_CODE_ADVICE);
+}
+
 /** A runner that exits non-zero with no failure on record has failed somewhere that its report does not cover. */
 export function withExitCode(run: Run, exitCode: number | undefined): Run {
+  if (exitCode === 0 && run.warnings.some(asksForExitCode)) {
+    return { ...run, warnings: run.warnings.filter((warning) => !asksForExitCode(warning)) };
+  }
   if (!exitCode || run.counts.failed > 0) return run;
   const warning = `The runner exited with code ${exitCode}, which no failure in the results explains.`;
-  return { ...run, complete: false, warnings: [...run.warnings, warning] };
+  return { ...run, complete: false, warnings: [...withExitCode(run, 0).warnings, warning] };
 }

@@ -1,7 +1,7 @@
 // The reports of one run as one `Run`, in which every id is unique.
 import { moduleOf, qualifiedId } from "../../analysis/identity.ts";
 import { numberRepeats } from "../../formats/collect.ts";
-import type { Counts, Run } from "../../model/run.ts";
+import { asksForExitCode, type Counts, type Run } from "../../model/run.ts";
 import { plural } from "../../model/text.ts";
 import type { Part } from "./collect.ts";
 import { foldCopies } from "./copies.ts";
@@ -45,7 +45,9 @@ function earliestStart(runs: Run[]): string | undefined {
 /** Those of incomplete reports come first, since they explain the verdict. */
 function warningsOf(parts: Part[]): string[] {
   const warnings = parts.toSorted((left, right) => Number(left.run.complete) - Number(right.run.complete))
-    .flatMap(({ name, run }) => run.warnings.map((warning) => `${name}: ${warning}`));
+    .flatMap(({ name, run }) =>
+      run.warnings.flatMap((warning) => asksForExitCode(warning) ? [] : `${name}: ${warning}`)
+    );
   const rest = warnings.length - WARNINGS_KEPT;
   if (rest <= 0) return warnings;
   return [...warnings.slice(0, WARNINGS_KEPT), `${plural(rest, "more warning")}: read a report alone to see its own.`];
@@ -66,6 +68,7 @@ export function mergeParts(reports: Part[]): Run {
   const runs = parts.map(({ run }) => run);
   const originals = parts.filter((part) => !copies.has(part)).map(({ run }) => run);
   const count = (key: keyof Counts): number => sumOf(runs, ({ counts }) => counts[key]);
+  if (count("failed") === 0) notes.push(...new Set(runs.flatMap(({ warnings }) => warnings.filter(asksForExitCode))));
   const isTimed = originals.every(({ duration_ms }) => duration_ms !== undefined);
   return {
     format: sharedValue(originals.map(({ format }) => format)) ?? "mixed",
