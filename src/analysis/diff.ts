@@ -20,6 +20,11 @@ export type Category = (typeof CATEGORIES)[number];
 
 export const DIFF_VERDICTS = ["REGRESSED", "NO-REGRESSION", "INCOMPLETE"] as const;
 
+const SILENT_ABOUT_STOPS = new Set([
+  ...["pytest", "mocha", "rspec", "phpunit"].map((runner) => `${runner} junit`),
+  ...["pytest pytest-report-log", "mocha mocha-json", "rspec rspec-json"],
+]);
+
 export interface Change {
   /** The id in the head, else in the base. */
   test: string;
@@ -96,9 +101,20 @@ function isEmptyReport(head: Run, base: Run): boolean {
   return (head.format !== "status-map" || base.format !== "status-map") && verdictOf(head) === "NO_TESTS";
 }
 
-function classify(base: Run, head: Run, before: Silence, after: Silence): Record<Category, Change[]> {
+/**
+ * These reports do not say that the runner stopped at a failure, as with `pytest -x`. Such a run ends on a failing
+ * test, and lacks the test on which the whole run ended.
+ */
+function seemsStopped(base: Run, head: Run, { onlyBase }: Pairing): boolean {
+  const [baseEnd, headEnd] = [base.tests.at(-1), head.tests.at(-1)];
+  if (!SILENT_ABOUT_STOPS.has(`${head.runner} ${head.format}`) || !ranToItsEnd(head)) return false;
+  return !!baseEnd && !!headEnd && isFailing(headEnd) && onlyBase.includes(baseEnd) &&
+    head.tests.length < base.tests.length;
+}
+
+function classify(base: Run, head: Run, pairing: Pairing, after: Silence): Record<Category, Change[]> {
   const changes = Object.fromEntries(CATEGORIES.map((category) => [category, [] as Change[]])) as Diff["changes"];
-  const pairing = pairTests(base, head);
+  const before = silenceOf(base);
   for (const [base, head] of pairing.pairs) changes[categoryOfPair(base, head)].push({ test: head.id, base, head });
 
   const settled = settleOutages(pairing);
@@ -129,12 +145,15 @@ export function isNowFailing({ head }: Change): boolean {
 
 export function diffRuns(earlier: Run, later: Run): Diff {
   const [base, head] = [withoutConversionNotice(earlier), withoutConversionNotice(later)];
-  const after = silenceOf(head);
-  const changes = classify(base, head, silenceOf(base), after);
+  const pairing = pairTests(base, head);
+  const mayHaveStopped = seemsStopped(base, head, pairing);
+  const after = silenceOf(mayHaveStopped ? { ...head, stopped_early: true } : head);
+  const changes = classify(base, head, pairing, after);
   const unjudged = changes.unknown.filter(isNowFailing).length;
   const doubts = [
     !head.complete && "the head run is incomplete",
     head.stopped_early && "the head run stopped before its last test",
+    mayHaveStopped && "the head ends on a failure and lacks the last tests of the base, as after -x or --bail",
     isEmptyReport(head, base) && "no test ran in the head",
     after.unnamedFailures > 0 && `the head counts ${plural(after.unnamedFailures, "failure")} that it does not name`,
     unjudged > 0 && `the base has no result for ${plural(unjudged, "failing test")}`,

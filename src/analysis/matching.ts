@@ -1,5 +1,6 @@
 // Finds the same test in two reports. One runner can spell a test's id differently in each format that it writes.
 import type { Run, TestResult } from "../model/run.ts";
+import { compareText } from "../model/text.ts";
 import { moduleOf, qualifiedId, unqualifiedId } from "./identity.ts";
 
 const SEPARATORS = /::|[\s>›»/\\.#]/;
@@ -11,10 +12,10 @@ function words(...parts: (string | undefined)[]): string {
 }
 
 export function isScript(name: string): boolean {
-  return /\.[cm]?[jt]sx?$/.test(name);
+  return /\.(?:[cm]?[jt]sx?|rb)$/.test(name);
 }
 
-/** Jest and Vitest put the file before the titles, where they name it at all. */
+/** The file stands before the titles, where the report names it at all. */
 function scriptOf(id: string): { file: string; titles: string } | undefined {
   const end = id.search(/ [>›] /);
   return end > 0 && isScript(id.slice(0, end)) ? { file: id.slice(0, end), titles: id.slice(end) } : undefined;
@@ -96,6 +97,32 @@ function pairBy(
   pairing.onlyBase = pairing.onlyBase.filter((base) => !taken.has(base));
 }
 
+/**
+ * A report that names no files can only number the titles that several files share, so those are paired in order.
+ * Left unpaired, one that starts to fail would pass for a new test.
+ */
+function pairAcrossFileless(pairing: Pairing): void {
+  if (pairing.onlyBase.length === 0 || pairing.onlyHead.length === 0) return;
+  const hasFile = (test: TestResult): boolean => scriptOf(unqualifiedId(test)) !== undefined;
+  const baseHasFiles = pairing.onlyBase.some(hasFile);
+  if (baseHasFiles === pairing.onlyHead.some(hasFile)) return;
+  const titlesOf = (test: TestResult): string =>
+    words((scriptOf(unqualifiedId(test))?.titles ?? unqualifiedId(test)).replace(/ #\d+$/, ""));
+  const inOrder = (tests: TestResult[]): TestResult[] => tests.toSorted((a, b) => compareText(a.id, b.id));
+  const inBase = Map.groupBy(inOrder(pairing.onlyBase).reverse(), titlesOf);
+  const taken = new Set<TestResult>();
+  pairing.onlyHead = inOrder(pairing.onlyHead).filter((head) => {
+    const candidates = inBase.get(titlesOf(head)) ?? [];
+    const base = candidates.at(-1);
+    if (!base || !hasFile(baseHasFiles ? base : head) || !mayBeOneTest(base, head)) return true;
+    candidates.pop();
+    taken.add(base);
+    pairing.pairs.push([base, head]);
+    return false;
+  });
+  pairing.onlyBase = pairing.onlyBase.filter((base) => !taken.has(base));
+}
+
 function pairByExactId(base: TestResult[], head: TestResult[]): Pairing {
   const unpaired = new Map(base.map((test) => [test.id, test]));
   const pairs: Pairing["pairs"] = [];
@@ -119,5 +146,6 @@ export function pairTests(base: Run, head: Run): Pairing {
   }
   if (base.format === "status-map" || head.format === "status-map") return pairing;
   pairBy(pairing, base.format === head.format ? scriptSpellings : spellingsOf, mayBeOneTest);
+  pairAcrossFileless(pairing);
   return pairing;
 }

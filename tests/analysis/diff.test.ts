@@ -138,3 +138,26 @@ Deno.test("a cause has changed when the error or its place has, not its values o
   assert.equal(changed(failing("TypeError", "no item 3", "items[n]")), true);
   assert.equal(changed(failing("KeyError", "no item 3", "prices[n]")), true);
 });
+
+Deno.test("a JUnit head that ends on a failure before the base's last test may have stopped there", () => {
+  const pytest = { runner: "pytest" };
+  const base = run({ a: "passed", b: "failed", c: "passed", d: "failed" }, pytest);
+  assert.deepEqual(outcome(base, run({ a: "passed", b: "failed" }, pytest)), {
+    verdict: "INCOMPLETE",
+    still_failing: ["b"],
+    unchanged: ["a"],
+    unknown: ["c", "d"],
+  });
+  assert.deepEqual(outcome(base, run({ a: "passed", b: "failed", c: "passed" }, pytest)).removed, ["d"]);
+  assert.deepEqual(outcome(base, run({ a: "passed", b: "failed", d: "failed" }, pytest)).removed, ["c"]);
+});
+
+Deno.test("equal titles regress across a report without files, and are no fix in another file", () => {
+  const head = run({ "a.test.js > works": "passed", "b.test.js > works": "failed" }, { format: "jest-json" });
+  assert.deepEqual(outcome(run({ works: "passed", "works #2": "passed" }), head).regressions, ["b.test.js > works"]);
+  assert.deepEqual(outcome(run({ "a_spec.rb > works": "failed" }), run({ "b_spec.rb > works": "passed" })), {
+    verdict: "NO-REGRESSION",
+    added: ["b_spec.rb > works"],
+    removed: ["a_spec.rb > works"],
+  });
+});

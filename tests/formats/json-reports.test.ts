@@ -33,6 +33,7 @@ Deno.test("a report whose tests all passed is not green if anything else in it w
     [jest({ numFailedTests: 1 }), "INCOMPLETE"],
     [jest({ numTotalTestSuites: 2 }), "INCOMPLETE"],
     [jest({ testResults: [{ ...jestFile("/a.test.js"), status: "failed" }] }), "FAILED"],
+    [{ success: true, testResults: [jestFile("/a.test.js"), jestFile("/b.test.js", "pending")] }, "INCOMPLETE"],
     [playwright([{ status: "skipped", expectedStatus: "passed", results: [{ status: "interrupted" }] }]), "INCOMPLETE"],
     [playwright([], { stats: { unexpected: 1 } }), "INCOMPLETE"],
     [playwright([], { errors: [{ message: "Error: the global teardown failed" }] }), "FAILED"],
@@ -50,7 +51,7 @@ Deno.test("an unknown status is refused by name", async () => {
   await assert.rejects(read(ctrf([{ name: "pays", status: "constructor" }])), /report\.json: .*"pays".*passed, failed/);
 });
 
-Deno.test("Jest titles that two files share get their file, in whatever order and place the files ran", async () => {
+Deno.test("Jest ids start with their file, in whatever order and place the files ran", async () => {
   const [a, b] = ["src/a.test.js > works: failed", "src/b.test.js > works: passed"];
   const here = [jestFile("/home/dev/shop/src/a.test.js", "failed"), jestFile("/home/dev/shop/src/b.test.js")];
   const there = [jestFile("D:\\a\\shop\\src\\b.test.js"), jestFile("D:\\a\\shop\\src\\a.test.js", "failed")];
@@ -82,5 +83,21 @@ Deno.test("CTRF ids join browser, file, suites and name once each", async () => 
   assert.deepEqual(await outcomes(ctrf(tests)), [
     "[webkit] > e2e/a.spec.ts > cart > pays: skipped",
     "tests/test_a.py::test_pays: skipped",
+  ]);
+});
+
+Deno.test("equal titles in two files are two tests, and an RSpec shared example has the file that runs it", async () => {
+  const passes = ["a", "b"].map((name) => ({ title: "works", file: `/home/dev/shop/test/${name}.js` }));
+  assert.deepEqual(await outcomes(mocha({ tests: passes, passes })), [
+    "test/a.js > works: passed",
+    "test/b.js > works: passed",
+  ]);
+  const examples = ["a", "b"].map((name) => ({
+    ...{ id: `./spec/${name}_spec.rb[1:1]`, file_path: "./spec/shared.rb" },
+    ...{ full_description: "works", status: "passed" },
+  }));
+  assert.deepEqual(await outcomes({ examples, summary: {} }), [
+    "spec/a_spec.rb > works: passed",
+    "spec/b_spec.rb > works: passed",
   ]);
 });

@@ -107,7 +107,7 @@ Deno.test("output that is captured by suite reaches its failing tests", async ()
 Deno.test("Cypress's spec file is carried from its root suite", async () => {
   const run = await read(`<testsuites name="Mocha Tests"><testsuite name="Root Suite" file="e2e/cart.cy.js"/>
     <testsuite name="cart"><testcase name="cart adds up" classname="adds up"/></testsuite></testsuites>`);
-  assert.deepEqual([run.tests[0].id, run.tests[0].file], ["cart adds up", "e2e/cart.cy.js"]);
+  assert.deepEqual([run.tests[0].id, run.tests[0].file], ["e2e/cart.cy.js > cart adds up", "e2e/cart.cy.js"]);
 });
 
 // Each recording has a test that finds 525, under the name that its runner gives it.
@@ -119,9 +119,9 @@ for (
     ["php/phpunit.xml", "phpunit", "Shop\\CartTest::testAddsUp", "775", [2, 3, 1]],
     ["cpp/googletest.xml", "googletest", "Cart.AddsUp", "775", [1, 2, 2]],
     ["cpp/ctest.xml", "ctest", "Cart.AddsUp", "775", [1, 3, 2]],
-    ["ruby/rspec.xml", "rspec", "Cart adds up", "500", [1, 4, 2]],
+    ["ruby/rspec.xml", "rspec", "spec/cart_spec.rb > Cart adds up", "500", [1, 4, 2]],
     ["javascript/jest.xml", "jest", "cart adds up", "500", [3, 5, 1]],
-    ["javascript/mocha.xml", "mocha", "cart adds up", "500", [1, 6, 0]],
+    ["javascript/mocha.xml", "mocha", "cart.spec.cjs > cart adds up", "500", [1, 6, 0]],
     ["javascript/node.xml", "node", "cart > adds up", "500", [1, 7, 2]],
     ["javascript/deno.xml", "deno", "deno/cart.test.mjs > adds up", "500", [1, 4, 0]],
     ["javascript/vitest.xml", "vitest", "test/cart.test.mjs > cart > adds up", "500", [2, 7, 3]],

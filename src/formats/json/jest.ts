@@ -1,6 +1,7 @@
 // `jest --json`, and the same shape from `vitest --reporter json`.
 import { asArray, asNumber, asObject, asString, isObject, type JsonObject } from "../../model/json.ts";
 import { isFailing, makeRun, makeTest, type Run, type Status, type TestResult } from "../../model/run.ts";
+import { plural } from "../../model/text.ts";
 import { stripAnsi } from "../ansi.ts";
 import { describeFailure } from "../evidence/describe.ts";
 import { attachSource } from "../evidence/language.ts";
@@ -17,6 +18,7 @@ const STATUSES: Record<string, Status> = {
   disabled: "skipped",
 };
 const FILE_FAILURE = "Test suite failed to run";
+const UNFINISHED = "did not finish";
 
 interface TestFile {
   path: string;
@@ -44,8 +46,8 @@ function readCase(entry: JsonObject, { path, label, printed, runner }: TestFile)
   const suites = strings(entry.ancestorTitles).filter(Boolean);
   const name = asString(entry.title) ?? asString(entry.fullName) ?? "";
   const titles = [...suites, name];
-  // Each runner's ids are those of its JUnit reporter.
-  const id = runner === "vitest" ? [label, ...titles].join(" > ") : titles.join(" ").trim();
+  // The titles are joined as each runner's JUnit reporter joins them.
+  const id = [label, titles.join(runner === "vitest" ? " > " : " ").trim()].filter(Boolean).join(" > ");
   const status = statusFrom(STATUSES, entry.status, id);
   const messages = strings(entry.failureMessages);
   const failure = status === "failed" ? describeFailure({ text: messages.join("\n\n") }) : null;
@@ -53,6 +55,8 @@ function readCase(entry: JsonObject, { path, label, printed, runner }: TestFile)
   if (failure) attachSource(failure.frames, source, Number(line));
   // Vitest shows a retry only by keeping the errors of the failed attempts.
   const attempts = asNumber(entry.invocations) ?? (status === "passed" ? messages.length + 1 : 1);
+  // Jest's word for a skipped test is Vitest's for one that has no result, as when its worker died.
+  const isUnfinished = runner === "vitest" && entry.status === "pending";
   return makeTest({
     id,
     name,
@@ -63,7 +67,7 @@ function readCase(entry: JsonObject, { path, label, printed, runner }: TestFile)
     suite: suites.join(" / ") || undefined,
     file: path || undefined,
     line: asNumber(asObject(entry.location).line) ?? undefined,
-    skip_reason: entry.status === "todo" ? "todo" : undefined,
+    skip_reason: entry.status === "todo" ? "todo" : isUnfinished ? UNFINISHED : undefined,
   });
 }
 
@@ -82,24 +86,12 @@ function readFile(entry: JsonObject, folder: string | undefined, runner: TestFil
   return [...tests, makeTest({ id: file.label, name: file.label, status: "error", failure, file: path })];
 }
 
-/** Jest runs files in no fixed order, so numbering equal titles from different files would pair the wrong ones. */
-function qualifyShared(tests: TestResult[], folder: string | undefined): void {
-  const firstFiles = new Map<string, string | undefined>();
-  const shared = new Set<string>();
-  for (const { id, file } of tests) {
-    if (!firstFiles.has(id)) firstFiles.set(id, file);
-    else if (firstFiles.get(id) !== file) shared.add(id);
-  }
-  for (const test of tests) if (shared.has(test.id)) test.id = `${relativeTo(folder, test.file ?? "")} > ${test.id}`;
-}
-
 function read(document: unknown): Run {
   const report = asObject(document);
   const runner = "numRuntimeErrorTestSuites" in report || "wasInterrupted" in report ? "jest" : "vitest";
   const files = objects(report.testResults);
   const folder = projectFolder(files.map(pathOf));
   const tests = files.flatMap((file) => readFile(file, folder, runner));
-  if (runner === "jest") qualifyShared(tests, folder);
   const end = files.reduce((latest, file) => Math.max(latest, asNumber(file.endTime) ?? 0), 0);
   const run = makeRun({
     format: "jest-json",
@@ -111,6 +103,8 @@ function read(document: unknown): Run {
   });
 
   if (report.wasInterrupted === true) return incomplete(run, "The run was interrupted.");
+  const unfinished = tests.filter((test) => test.skip_reason === UNFINISHED).length;
+  if (unfinished > 0) return incomplete(run, `${plural(unfinished, "test")} ${UNFINISHED}.`);
   const planned = runner === "jest" ? asNumber(report.numTotalTestSuites) ?? 0 : 0;
   if (planned > files.length) {
     const warning = `The run stopped after ${files.length} of ${planned} test files.`;

@@ -4,6 +4,7 @@ import { type Failure, makeRun, makeTest, type Run, type Status, type TestResult
 import { describeFailure } from "../evidence/describe.ts";
 import type { JsonFormat } from "../format.ts";
 import { incomplete, instant, milliseconds, objects, withClaimedFailures } from "./fields.ts";
+import { prefixFiles } from "./file-ids.ts";
 import { projectFolder, rootShownBy } from "./project-folder.ts";
 
 const LISTS = [["failures", "failed"], ["pending", "skipped"], ["passes", "passed"]] as const;
@@ -64,6 +65,7 @@ function read(document: unknown): Run {
   // In the order of the run, equal titles get the same numbers whatever their statuses.
   const tests = listed.map((item) => ({ ...item, place: places.get(item.key)?.pop() ?? Number.MAX_SAFE_INTEGER }))
     .sort((a, b) => a.place - b.place).map(({ entry, status }) => readTest(entry, status));
+  prefixFiles(tests);
   const hookFailed = tests.some(({ status }) => status === "error");
   const run = makeRun({
     format: "mocha-json",

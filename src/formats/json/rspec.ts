@@ -19,7 +19,10 @@ function failureOf(exception: JsonObject): Failure {
 
 function readExample(example: JsonObject): TestResult {
   const name = asString(example.description) ?? "";
-  const id = asString(example.full_description)?.trim() || name;
+  const titles = asString(example.full_description)?.trim() || name;
+  // For a shared example, `file_path` is where it was written. Its id names the file that runs it.
+  const specFile = asString(example.id)?.replace(/\[[\d:]+\]$/, "") ?? asString(example.file_path);
+  const id = specFile ? `${relativeTo(undefined, specFile)} > ${titles}` : titles;
   const status = statusFrom(STATUSES, example.status, id);
   const { exception } = example;
   return makeTest({
@@ -30,7 +33,7 @@ function readExample(example: JsonObject): TestResult {
     failure: status !== "failed" ? null : isObject(exception) ? failureOf(exception) : describeFailure({}),
     expected_failure: (status === "skipped" && isObject(exception)) || undefined,
     skip_reason: asString(example.pending_message) ?? undefined,
-    suite: (id.endsWith(name) && id.slice(0, id.length - name.length).trim()) || undefined,
+    suite: (titles.endsWith(name) && titles.slice(0, titles.length - name.length).trim()) || undefined,
     file: relativeTo(undefined, asString(example.file_path) ?? "") || undefined,
     line: asNumber(example.line_number) ?? undefined,
   });

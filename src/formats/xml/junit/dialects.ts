@@ -44,6 +44,7 @@ function causeFromOutput(test: TestResult, { details }: Case): void {
 
 const jest: Dialect = {
   runner: "jest",
+  needsFile: true,
   recognises: ({ root }) => root.name === "jest tests",
   idOf: ({ className, name }) =>
     (className === name || /^Test suite failed to run|^Test execution failure/.test(className)
@@ -80,6 +81,7 @@ const playwright: Dialect = {
 
 const mocha: Dialect = {
   runner: "mocha",
+  needsFile: true,
   recognises: ({ root }) => root.name === "Mocha Tests",
   idOf({ root, className, name }) {
     // Mocha's own reporter splits the full title. mocha-junit-reporter has it whole, in either attribute.
@@ -112,6 +114,7 @@ const nodeTest: Dialect = {
 
 const rspec: Dialect = {
   runner: "rspec",
+  needsFile: true,
   recognises: ({ suite }) => /^rspec\d*$/.test(suite.name),
   idOf: ({ name }) => name,
 };

@@ -47,6 +47,8 @@ export interface Dialect {
   /** Asked for the first case of each suite. */
   recognises(first: Case): boolean;
   idOf(testCase: Case): string;
+  /** `idOf` gives only titles, and the file goes before them once all files are known. */
+  needsFile?: boolean;
   /** Corrects what the common rules made of a case. */
   adjust?(test: TestResult, testCase: Case): void;
   /** Revises the tests of a suite once all of them are known. */

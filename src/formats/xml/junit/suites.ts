@@ -2,6 +2,7 @@
 import { isFailing, makeTest, type Run, type TestResult } from "../../../model/run.ts";
 import { firstLine, keepEnds, plural } from "../../../model/text.ts";
 import { detach, TestCollector } from "../../collect.ts";
+import { prefixFiles } from "../../json/file-ids.ts";
 import { type Attributes, parseCount, parseTime, present, secondsToMs } from "../values.ts";
 import { failureOf, outputOf, testOf } from "./case.ts";
 import { dialectOf } from "./dialects.ts";
@@ -30,6 +31,7 @@ export class RunBuilder {
   readonly #collector = new TestCollector();
   readonly #warnings: string[] = [];
   readonly #runners = new Set<string | undefined>();
+  readonly #needingFile: TestResult[] = [];
   readonly #copies = new Map<string, string>();
   readonly #facts: Pick<Run, "complete" | "stopped_early" | "started_at" | "duration_ms" | "root"> = { complete: true };
   /** Cypress names the spec file only on a "Root Suite" that comes before the suites of that file. */
@@ -73,6 +75,7 @@ export class RunBuilder {
     for (const detail of testCase.details) if (isFailure(detail) || isRetry(detail)) shown++;
     suite.failuresShown += shown || Number(isFailing(test));
     this.#collector.add(test);
+    if (suite.dialect.needsFile) this.#needingFile.push(test);
   }
 
   /** One detached copy of a text that many tests have. */
@@ -157,6 +160,7 @@ export class RunBuilder {
   }
 
   finish(): Run {
+    prefixFiles(this.#needingFile);
     if (this.#failureExpected && !this.#collector.tests.some(isFailing)) {
       this.#doubt("The runner's totals count a failure that no case shows.");
     }
