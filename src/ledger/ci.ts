@@ -15,7 +15,7 @@ export interface Build {
 
 /** `owner/name` from any spelling of a remote's address, as CI services write it. It never holds the credentials. */
 export function projectOfRemote(address: string | null | undefined): string | undefined {
-  const trimmed = address?.trim().replace(/(?:\.git)?[\\/]*$/, "") ?? "";
+  const trimmed = address?.trim().replace(/(?:\.git)?(?<![\\/])[\\/]*$/, "") ?? "";
   const hosted = /^(?:(?!file:)\w[\w+]*:\/\/[^/]+\/|[^/\\:]{2,}:(?!\/\/)\/?)([^?#]+)/.exec(trimmed)?.[1];
   return (hosted?.slice(hosted.lastIndexOf("@") + 1) ?? trimmed.split(/[\\/]/).at(-1)) || undefined;
 }

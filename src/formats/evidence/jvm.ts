@@ -79,7 +79,7 @@ function compare(message: string, type: string): Comparison | undefined {
   // Several failures in one message have no single pair of values.
   if (/MultipleFailures|SoftAssertion/.test(type)) return undefined;
   const junit4 = readPhrases(message, JUNIT_4);
-  if (junit4) return /junit.*\.ComparisonFailure$/.test(type) ? withoutDifferenceMarks(junit4) : junit4;
+  if (junit4) return /junit.{0,100}\.ComparisonFailure$/.test(type) ? withoutDifferenceMarks(junit4) : junit4;
   return mapSides(
     readPhrases(message, PHRASES),
     (value) => value.startsWith(" ") && value.trim() ? dedent(value) : value,

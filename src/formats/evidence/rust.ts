@@ -45,7 +45,7 @@ export function describeRust({ message, text }: Account): Findings | undefined {
   const sides = /\bleft == right\b/.test(words)
     ? readLabels(words, { actual: /^left:/, expected: /^right:/ })
     : undefined;
-  const unquote = (value: string | null = null) => value && (/^`(.*)`(?:[,:].*)?$/.exec(value)?.[1] ?? value);
+  const unquote = (value: string | null = null) => value && (/^`(.*)`(?:[,:]|$)/.exec(value)?.[1] ?? value);
   return {
     error_type: "panic",
     message: words,

@@ -10,8 +10,8 @@ import { nest, PLAN, TapStream } from "./tap-stream.ts";
 
 const VERSION = /^TAP version \d+\s*$/i;
 const FIRST_TEST = /^(?:not ok \d|(?:not )?ok 1(?:\s|$)|# Subtest: |Bail out!)/;
-const PROVE_FILE = /^(?:\[[\d:]{8}\] )?(\S{1,500}\.(?:t|sh|bats|pg|sql)) \.{2,} ?(.*)$/;
-const FIRST_PROVE_FILE = /^(?:\[[\d:]{8}\] )?\S{1,500}\.t \.{2,} ?(?:$|ok|skipped: )/;
+const PROVE_FILE = /^(?:\[[\d:]{8}\] )?(\S{1,500}\.(?:t|sh|bats|pg|sql)) \.\.+ ?(.*)$/s;
+const FIRST_PROVE_FILE = /^(?:\[[\d:]{8}\] )?\S{1,500}\.t \.\.+ ?(?:$|ok|skipped: )/;
 const PROVE_VERDICT =
   /^(?:(ok)(?: +\d+ ms.*)?$|(skipped): |Dubious, test returned |Failed \d+\/\d+ subtests|No subtests run|All \d+ subtests passed)/;
 const MOST_WARNINGS = 20;

@@ -26,7 +26,7 @@ function labelOf(url: string): string {
 }
 
 function passwordsOf(url: string): string[] {
-  const written = [/:\/\/[^:@]*:(.+)@/s.exec(url)?.[1], /[?&]password=([^&]+)/.exec(url)?.[1]];
+  const written = [/^[^:]*:\/\/[^:@]*:(.+)@/s.exec(url)?.[1], /[?&]password=([^&]+)/.exec(url)?.[1]];
   return written.flatMap((text) => text ? [text, new URLSearchParams(`p=${text}`).get("p") || text] : []);
 }
 

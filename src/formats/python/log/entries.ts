@@ -127,7 +127,8 @@ export function readBody(blocks: Block[]): Pick<Entry, "text" | "output"> {
     const text = index === 0 || stream ? block.text : wholeText(block);
     const progressAt = sugared ? text.search(SUGAR_PROGRESS) : -1;
     part = stream ?? part;
-    parts[part] = (parts[part] ?? "") + (progressAt < 0 ? text : text.slice(0, progressAt).replace(/\n+$/, "\n"));
+    parts[part] = (parts[part] ?? "") +
+      (progressAt < 0 ? text : text.slice(0, progressAt).replace(/(?<!\n)\n+$/, "\n"));
     if (progressAt >= 0) break;
   }
   const { text = "", ...output } = parts;

@@ -100,7 +100,8 @@ function definingFile({ title, isDoctest }: Entry, failure?: Failure): string | 
   const frames = failure?.frames ?? [];
   const frame = isDoctest ? frames[0] : frames.find((frame) => frame.function === name);
   // Where pytest shows no `def`, as in a pasted excerpt, a test's traceback still starts in its own file.
-  return (frame ?? frames.slice(0, 1).find(({ file, function: shown }) => !shown && /test[^\\/]*\.py$/.test(file)))
+  return (frame ??
+    frames.slice(0, 1).find(({ file, function: shown }) => !shown && /test[^\\/]{0,255}\.py$/.test(file)))
     ?.file;
 }
 

@@ -26,7 +26,7 @@ export function readHeader(first: Block | undefined): Header {
     ? Number(workers[1] ?? workers[2])
     : undefined;
   // `-v` adds the interpreter's path and the default cache folder, so a verbose rerun would look like another setting.
-  const setting = [...text.matchAll(SETTING)].map(([line]) => line.replace(/(pluggy-\S+) -- .*/, "$1"))
+  const setting = [...text.matchAll(SETTING)].map(([line]) => line.replace(/(pluggy-\S{1,40}) -- .*/, "$1"))
     .filter((line) => line !== "cachedir: .pytest_cache");
   return {
     root: /^rootdir: (.*)/m.exec(text)?.[1]?.split(/, (?:configfile|inifile|testpaths):/)[0]?.trimEnd(),

@@ -91,7 +91,7 @@ class ProgressReader {
     const result = RESULT.exec(text.slice(-1100));
     const before = result ? text.slice(0, -result[0].length) : text;
     const isId = NODE_ID.test(before) && !/^(?:[A-Z]{4,9}|\d+\.\d+s \w+) /.test(before);
-    const subtest = isId ? / (SUB[A-Z]{4,7})([[(].*)?$/.exec(before) : null;
+    const subtest = isId ? / (SUB[A-Z]{4,7})([[(].*)?$/s.exec(before) : null;
     if (subtest?.[1]) {
       if (OUTCOMES.has(subtest[1])) {
         this.#add(before.slice(0, subtest.index), subtest[1], { subtest: subtest[2] ?? "" });

@@ -4,7 +4,7 @@ import type { Frame } from "../../../model/run.ts";
 import { makeFrame, type Traceback } from "./frame.ts";
 import { readFrames } from "./native.ts";
 
-const LOCATION = /^([^\s"'][^"]{0,1000}?):(\d{1,9}):(?: (.*))?$/;
+const LOCATION = /^([^\s"'][^"]{0,1000}?):(\d{1,9}):(?: (.*))?$/s;
 const FILE_NAME = /\.[A-Za-z]\w*$|^<.*>$|\/[A-Za-z][\w-]*$/;
 const FIXTURE_REQUEST = /^file (.+), line (\d+)$/;
 const DEFINITION = /^(?: {4}|> {3})?(?:async )?def ([^\s([]+)/;
