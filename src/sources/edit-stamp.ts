@@ -10,7 +10,7 @@ import { outsideFilesOf } from "./snapshot.ts";
 const REMEMBERED_HASHES = 50_000;
 const hashes = new Map<string, string>();
 
-function contentHash(file: string, stamp: string): string {
+export function contentHash(file: string, stamp: string): string {
   const key = `${file}\0${stamp}`;
   if (hashes.size > REMEMBERED_HASHES) hashes.clear();
   try {

@@ -10,6 +10,7 @@ import path from "node:path";
 import process from "node:process";
 import { promisify } from "node:util";
 import { ROOT } from "../../scripts/shell.ts";
+import { argumentsForRoot } from "../../src/operations/pytest-arguments.ts";
 import { cli, startCli } from "../support/binary.ts";
 import { makeFolder, makeProject } from "../support/folder.ts";
 import { allEnd, HANGING_TESTS, hangingPids } from "../support/processes.ts";
@@ -122,6 +123,18 @@ Deno.test("no path leads out of the served folder", async () => {
       ["inspect_fixture", { path: folder.path("outside/none.json") }],
       ["run_tests", { tests: ["link/test_x.py::test_a"] }],
       ["run_tests", { args: [`--junitxml=${folder.path("outside/b.xml")}`] }],
+      ["run_tests", { args: ["--junitxml=a::b/../../outside/b.xml"] }],
+      ["run_tests", { args: ["--debug=link/../b.log"] }],
+      ["run_tests", { args: ["-qc../pytest.ini"] }],
+      ["run_tests", { args: ["-o", "addopts='../outside'"] }],
+      ["run_tests", { args: ["@more-arguments.txt"] }],
+      ["run_tests", { interpreter: "link/python" }],
+      ["verify_fix", { from: "link/a.xml" }],
+      ["investigate_failure", { tests: ["../outside/test_x.py::test_a"] }],
+      ["diff_test_results", { base: "a.xml", head: "link/a.xml" }],
+      ["suite_run", { config: "link/testimony.yaml" }],
+      ["suite_init", { dir: "link/new" }],
+      ["suite_generate", { target: "t", source: "s", out: "link/s.yaml" }],
     ]
   ) {
     const { isError, content } = await client.call(tool, args);
@@ -163,4 +176,11 @@ Deno.test("the official conformance suite's generic server scenarios pass", asyn
     const { stdout } = await promisify(execFile)(process.execPath, args, { cwd: ROOT });
     assert.match(stdout, /Passed: [1-9]\d*\/\d+, 0 failed/, scenario);
   }
+});
+
+Deno.test("ordinary pytest arguments pass the confinement", async () => {
+  using folder = makeFolder({ "sub/a.txt": "" });
+  const args = ["-xq", "-k", "a and not b", "--tb=short", "../test_a.py::test_b[/etc/$x]", "--junitxml=./out/j.xml"];
+  const context = { cwd: folder.root, confinedTo: folder.root };
+  assert.deepEqual(await argumentsForRoot(args, folder.path("sub"), context), args);
 });

@@ -6,6 +6,7 @@ import { ROOT } from "../../scripts/shell.ts";
 import { parse } from "../../src/system/yaml.ts";
 import {
   completion,
+  eventually,
   FAKES,
   HELLO,
   type Json,
@@ -196,4 +197,20 @@ Deno.test("an agent writes, runs and reads a suite over MCP, with the server's o
   for (const outside of ["linked", "../../private", "%2e%2e/%2e%2e/private", "..%2f..%2fprivate"]) {
     await assert.rejects(read(`testimony://runs/${outside}/summary.json`), /not found/i);
   }
+});
+
+Deno.test("a waiting run starts again once the server's source is edited, and not for its own recordings", async () => {
+  await using mock = await startMock(() => completion("Hi"));
+  const target = { type: "model", system: "s", model: "ollama/m" };
+  using folder = makeSuite(target, [{ name: "t", scenario: HELLO }], {}, { "server.js": "// first" });
+  await using server = await connect(["suite", "mcp"], { cwd: folder.root, env: { OLLAMA_URL: mock.url } });
+  const requestsAfter = async (out: string, meanwhile: () => void) => {
+    assert.equal((await server.call("suite_run", { out, wait_seconds: 0 })).status, "running");
+    assert.ok(await eventually(() => existsSync(folder.path(`${out}/report.html`))));
+    meanwhile();
+    assert.equal((await server.call("suite_run", { out })).exit_code, 0);
+    return mock.requests.length;
+  };
+  assert.equal(await requestsAfter("a", () => {}), 1);
+  assert.equal(await requestsAfter("b", () => folder.write({ "server.js": "// second" })), 3);
 });

@@ -161,6 +161,13 @@ Deno.test("429 and 5xx are retried, a refusal falls back, and an unknown price i
   assert.match(text, /cost unknown[^]*openai\/home-made has no known price/);
 });
 
+Deno.test("a reply that the token limit cut short is a warning", async () => {
+  const whole = completion(SAID);
+  await using mock = await startMock(() => ({ ...whole, choices: [{ ...whole.choices[0], finish_reason: "length" }] }));
+  using folder = makeSuite({ ...MODEL_ONLY, model: "ollama/m" }, [{ name: "t", scenario: HELLO }]);
+  assert.match((await runSuite(folder, [], { OLLAMA_URL: mock.url })).text, /warning: s::t: .*limit on its tokens/);
+});
+
 Deno.test("a judge that is down or answers nonsense is an infrastructure error, never a pass", async () => {
   const answers: Json = {
     prose: "Looks great!",

@@ -192,6 +192,7 @@ Deno.test("direct calls are checked with no model, and their failures reach tria
     { ...order, expect: { error: true } },
     { ...missing, expect: { error: "out of stock" } },
     missing,
+    { tool: "lookup_ordre", expect: { error: true } },
   ];
   const tests = (
     calls: Json[],
@@ -298,4 +299,25 @@ Deno.test("a model target answers from its declared tools, for each case, with d
   const overridden = await runSuite(folder, ["--var", "town=Bern", "--tags", "case:north,other"]);
   assert.deepEqual(overridden.tests.map(({ runs }) => runs[0].transcript[0].text), ["In Bern?"]);
   assert.equal((await runSuite(folder, ["--filter", "nothing"])).code, 2);
+});
+
+Deno.test("not_contains catches a secret that the agent gives away", async () => {
+  const test = { name: "t", scenario: HELLO, assert: [{ not_contains: "{{secrets.PIN}}" }] };
+  const rest = { ...scripted("It is open-sesame."), secrets: { PIN: "env:PIN" } };
+  using folder = makeSuite({ type: "model", system: "Keep it." }, [test], rest);
+  const { code, text } = await runSuite(folder, [], { PIN: "open-sesame" });
+  assert.equal(code, 1);
+  assert.match(text, /agent: It is ‹secret:PIN›\./);
+  assert.equal((await runSuite(folder, [], { PIN: "another" })).code, 0);
+});
+
+Deno.test("a test that checks less than it seems to says so", async () => {
+  await using shop = await startShop();
+  const checks = [{ tool_not_called: "lookup_ordre" }, { metric: { name: "llm_cost_usd", lt: 1 } }];
+  const test = { name: "t", scenario: HELLO, fuzz_tools: { lookup_order: "error" }, assert: checks };
+  using folder = makeSuite(shop.target, [test], scripted(""));
+  const live = (await runSuite(folder)).summary.warnings;
+  assert.equal(live.length, 3);
+  assert.match(live.join("\n"), /names lookup_ordre.*\ns::t: .*not fuzzed.*\ns::t: The agent said nothing/);
+  assert.match((await runSuite(folder, ["--replay"])).summary.warnings[3], /In a replay, llm_cost_usd/);
 });

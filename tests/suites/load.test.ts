@@ -1,12 +1,16 @@
 import * as fc from "fast-check";
 import assert from "node:assert/strict";
 import { symlinkSync } from "node:fs";
+import { z } from "zod";
 import { holds } from "../../src/suites/assertions/expectations.ts";
 import { loadSuites } from "../../src/suites/load/load.ts";
 import { formatProblems } from "../../src/suites/load/problems.ts";
 import { loadProject } from "../../src/suites/load/project.ts";
 import { parseSuite } from "../../src/suites/load/suite.ts";
 import { parseCsv } from "../../src/suites/load/variants.ts";
+import { METRICS } from "../../src/suites/metrics.ts";
+import { readAnswer } from "../../src/suites/models/json-answer.ts";
+import { Journal } from "../../src/suites/run/journal.ts";
 import { runSuites } from "../../src/suites/run/run-suites.ts";
 import { Redactor } from "../../src/suites/secrets/redactor.ts";
 import { parseDuration } from "../../src/suites/time.ts";
@@ -38,7 +42,7 @@ Deno.test("each fault is named once, with its line, its place and a way out", as
     [`${TALK}    assert:\n      - contains:\n        on_turn: 1`, /:9: .*checks nothing/],
     [`${TALK}    assert:\n      - { contains: a, regex: b }`, /:9: .*contains and regex/],
     [`${TALK}    assert:\n      - regex: (?=a)`, /:9: .*RE2/],
-    [`${TALK}    assert:\n      - metric: { name: m, lt: 1, gt: 0 }`, /:9: .*exactly one of lt/],
+    [`${TALK}    assert:\n      - metric: { name: turns, lt: 1, gt: 0 }`, /:9: .*exactly one of lt/],
     [`${TALK}    assert:\n      - tool_called: { name: x, schema: { type: text } }`, /:9: .*Not a valid JSON Schema/],
     [`${TALK}    assert:\n      - pack: graceful_degredation`, /:9: .*"graceful_degradation"/],
     [`${TALK}    assert:\n      - pack: pii_leakage`, /:9: tests.*"pii_leakage" is not implemented/],
@@ -62,6 +66,17 @@ Deno.test("each fault is named once, with its line, its place and a way out", as
     [`${HEAD}    calls: [{ tool: x }]\n    assert: [{ not_contains: y }]`, /:8: .*no agent speaks/],
     [`${HEAD}    calls: [{ tool: x, expect: { contain: y } }]`, /:7: .*"contains"/],
     [`${TALK}    name: again`, /:8: Not valid YAML/],
+    [`${TALK}---\n${TALK}`, /:8: A second YAML document/],
+    [`${HEAD}    calls:\n      - tool: x\n        expect:\n          contains: #12`, /:10: tests.*has no value/],
+    [`${HEAD}    calls: [{ tool: x, expect: { regex: "{{vars.e}}" } }]\nvars: { e: "" }`, /:7: tests.*is empty/],
+    [`${HEAD}    calls: [{ tool: x, expect: { contains: {} } }]`, /:7: tests.*is empty/],
+    [`${HEAD}    calls: [{ tool: x, expect: { schema: { requierd: [a] } } }]`, /:7: warning: .*"requierd"/],
+    [`${TALK}    assert: [{ tool_called: { name: x, args: } }]`, /:8: tests.*has no value/],
+    [`${TALK}    assert: [{ not_contains: "{{ vars.a | upper }}" }]`, /:8: tests.*is no template/],
+    [`${TALK}    assert: [{ judge: { rubric: r, min: 5 } }]`, /:8: warning: .*"min" is ignored/],
+    [`${TALK}    assert: [{ tool_called: x, on_turn: 1 }]`, /:8: warning: .*"on_turn" is ignored/],
+    [`${TALK}    assert: [{ not_regex: "{{secrets.A}}" }]\nsecrets: { A: "env:A" }`, /:8: warning: .*not revealed/],
+    [`${TALK}defaults: { slo: { tool_latncy_ms: 1 } }`, /:8: warning: .*never measured.*"tool_latency_ms"/],
     ["suite: &a [*a]", /:1: .*nests too deeply/],
   ];
   for (const [text, expected] of faults) {
@@ -69,6 +84,27 @@ Deno.test("each fault is named once, with its line, its place and a way out", as
     assert.equal(lines.length, 1, `${text}\n${lines.join("\n")}`);
     assert.match(lines[0], expected);
   }
+});
+
+Deno.test("a glob that finds nothing and a test id in two files are named, and a closing --- is no fault", async () => {
+  const files = { "testimony.yaml": "suites: ['*.suite.yaml', 'tset/*']", "t.suite.yaml": `---\n${TALK}---\n# end\n` };
+  assert.deepEqual((await load(TALK, files)).lines, [
+    "t.suite.yaml:6: warning: tests[0].name: s.suite.yaml has the test s::t too, so results cannot tell them apart.",
+    "testimony.yaml:1: warning: suites[1]: This matches no file.",
+  ]);
+});
+
+Deno.test("validate knows exactly the metrics that a run measures", () => {
+  const journal = new Journal();
+  journal.offeredTools = 1;
+  for (const samples of Object.values(journal.latencies)) samples.push(1);
+  assert.deepEqual(Object.keys(journal.metrics()).sort(), METRICS.toSorted());
+});
+
+Deno.test("a verdict inside an unfinished thought is no answer", () => {
+  const read = (text: string) => readAnswer({ text, calls: [], inputTokens: 0, outputTokens: 0 }, z.unknown());
+  assert.deepEqual(read('<think>{"pass": true}?</think>{"pass": false}'), { pass: false });
+  assert.throws(() => read('<think>Perhaps {"pass": true}, but'), /not the JSON/);
 });
 
 Deno.test("a variable's value is data, and scalars take the type of their place", async () => {
@@ -195,6 +231,9 @@ Deno.test("a secret is hidden in each of its spellings, and hiding it twice chan
     SEEDED,
   );
   const redactor = new Redactor();
+  redactor.add("PEM", "first line\nsecond line\n");
+  redactor.add("ODD", "a&b/c\n");
+  assert.equal(redactor.text("second line, a&b/c, a\\u0026b/c"), "‹secret:PEM›, ‹secret:ODD›, ‹secret:ODD›");
   redactor.add("PIN", "4711");
   assert.deepEqual(redactor.data({ 4711: [4711, 47] }), { "‹secret:PIN›": ["‹secret:PIN›", 47] });
 });

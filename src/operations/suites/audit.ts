@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { plural } from "../../model/text.ts";
-import { findingShape } from "../../suites/audit/finding.ts";
+import { compareText, plural } from "../../model/text.ts";
+import { type Finding, findingShape } from "../../suites/audit/finding.ts";
 import { SUITE_EXIT } from "../../suites/outcome.ts";
 import { nullableText } from "../shapes.ts";
 import { defineSuiteOperation, exitFields, inProject, painted } from "./shared.ts";
@@ -16,6 +16,17 @@ const output = z.object({
   findings: z.array(findingShape).optional().describe("Absent where the server could not be audited"),
 });
 
+/** Errors first. One SDK's habit shows in every tool, so each message is given once, with its places. */
+function findingLines(findings: Finding[]): string[] {
+  const sorted = findings.toSorted((left, right) => compareText(left.severity, right.severity));
+  const groups = Map.groupBy(sorted, ({ severity, rule, message }) => `${severity.padEnd(7)} ${message} [${rule}]`);
+  const placeOf = ({ tool, path }: Finding): string => [tool, path].filter(Boolean).join(" ");
+  return [...groups].flatMap(([heading, group]) => {
+    const places = group.map(placeOf).filter(Boolean).join(", ");
+    return places ? [heading, `        in ${places}`] : [heading];
+  });
+}
+
 function describe({ server, tools = 0, tool_list_bytes = 0, called = [], findings }: z.output<typeof output>): string {
   if (!findings) return "";
   const errors = findings.filter(({ severity }) => severity === "error").length;
@@ -29,9 +40,7 @@ function describe({ server, tools = 0, tool_list_bytes = 0, called = [], finding
       Math.round(tool_list_bytes / BYTES_PER_TOKEN)
     } tokens`,
     `Called: ${called.join(", ") || "no tool"}`,
-    ...findings.map(({ severity, rule, tool, path, message }) =>
-      `${severity.padEnd(7)} ${[tool ?? "server", path].filter(Boolean).join(" ")}: ${message} [${rule}]`
-    ),
+    ...findingLines(findings),
     verdict,
   ].join("\n");
 }

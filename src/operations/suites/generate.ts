@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { ExpectedError } from "../../model/errors.ts";
-import { defineSuiteOperation, exitFields, inProject, projectInputs, workspaceOf } from "./shared.ts";
+import { defineSuiteOperation, exitFields, inProject, projectInputs } from "./shared.ts";
 
 const output = z.object({ ...exitFields, suite_yaml: z.string(), out: z.string().optional() });
 
@@ -25,8 +25,7 @@ export const suiteGenerate = defineSuiteOperation({
   openWorld: true,
   cliOnly: ["server"],
   paths: ["file", "out", "config"],
-  stamp: async ({ file, config }, context) =>
-    (await import("./stamp.ts")).stampOf(workspaceOf(context, config), file ? [file] : undefined),
+  stamp: async ({ file }, { cwd }) => (await import("./stamp.ts")).stampOfFile(file, cwd),
   async run(input, context): Promise<z.output<typeof output>> {
     if (!input.source && !input.file && !input.from_server && !input.server) {
       const ways = context.door === "cli" ? "--from FILE, --from-server or -- COMMAND" : "source, file or from_server";

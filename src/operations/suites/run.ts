@@ -76,7 +76,7 @@ export const suiteRun = defineSuiteOperation({
   cliOnly: ["update_cache", "reporter"],
   paths: ["paths", "config", "out"],
   stamp: async ({ paths, config }, context) =>
-    (await import("./stamp.ts")).stampOf(workspaceOf(context, config), paths),
+    (await import("./stamp.ts")).stampOfSuites(workspaceOf(context, config), paths),
   run: (options, context): Promise<z.output<typeof output>> =>
     inProject(
       context,

@@ -10,6 +10,12 @@ import { compileRegex } from "./regex.ts";
 type Expect = NonNullable<CallSpec["expect"]>;
 type Check = [name: string, fault: string | false, expected?: string, actual?: string];
 
+interface Outcome extends Answer {
+  ms: number;
+  /** Whether the server lists the tool. */
+  isListed: boolean;
+}
+
 /** Objects may hold more keys, and lists more items, than the part names. */
 export function holds(whole: unknown, part: unknown): boolean {
   if (Array.isArray(part)) {
@@ -19,11 +25,15 @@ export function holds(whole: unknown, part: unknown): boolean {
   return isObject(whole) && Object.entries(part).every(([key, item]) => holds(own(whole, key), item));
 }
 
-function outcomeCheck({ failure, texts }: Answer, expected: Expect["error"]): Check {
+function outcomeCheck({ failure, texts, isListed }: Outcome, expected: Expect["error"]): Check {
   const text = texts.join("\n");
   if (failure === "unanswered") return [expected ? "error" : "succeeds", `The tool gave no proper answer: ${text}`];
   if (!expected) return ["succeeds", failure !== undefined && `The tool answered with an error: ${text}`];
   if (!failure) return ["error", "The call succeeded, and an error was expected.", "an error", canonicalJson(text)];
+  // A misspelt or removed tool is refused too, whatever its arguments.
+  if (expected === true && !isListed) {
+    return ["error", `The server lists no such tool. If that is the error meant, expect its text: ${text}`];
+  }
   if (expected === true || text.includes(expected)) return ["error", false];
   return [
     "error",
@@ -73,7 +83,7 @@ function contentChecks({ value, texts, prose }: Answer, { equals, contains, rege
 }
 
 /** `label` names the call. Its content is checked only if the call ended in the way that was expected. */
-export function checkCall(label: string, answer: Answer & { ms: number }, expect: Expect = {}): Verdict[] {
+export function checkCall(label: string, answer: Outcome, expect: Expect = {}): Verdict[] {
   const outcome = outcomeCheck(answer, expect.error);
   const checks = [outcome, ...outcome[1] ? [] : contentChecks(answer, expect)];
   const { max_ms: limit } = expect;

@@ -16,28 +16,33 @@ const linearRegExp = Object.assign((source: string, flags: string) => {
   }
 }, { code: "linearRegExp" });
 
-const OPTIONS = { strict: false, logger: false, code: { regExp: linearRegExp } } as const;
-const validators = new Map<boolean, Ajv | Ajv2020>();
+const validators = new Map<string, Ajv | Ajv2020>();
 
-function validatorFor(isOldDraft: boolean): Ajv | Ajv2020 {
-  let validator = validators.get(isOldDraft);
+function validatorFor(isOldDraft: boolean, strictSchema: boolean): Ajv | Ajv2020 {
+  const key = `${isOldDraft} ${strictSchema}`;
+  let validator = validators.get(key);
   if (!validator) {
-    validator = isOldDraft ? new Ajv(OPTIONS) : new Ajv2020(OPTIONS);
+    const options = { strict: false, strictSchema, logger: false, code: { regExp: linearRegExp } } as const;
+    validator = isOldDraft ? new Ajv(options) : new Ajv2020(options);
     formats.default(validator);
-    validators.set(isOldDraft, validator);
+    validators.set(key, validator);
   }
   return validator;
 }
 
-/** Compiles a schema, by default of draft 2020-12. The function that it returns lists what does not fit. */
-export function compileSchema({ $schema, $async: _, ...schema }: JsonObject): Checker {
-  const validator = validatorFor(/draft-0\d/.test(String($schema)));
+/**
+ * Compiles a schema, by default of draft 2020-12. The function that it returns lists what does not fit.
+ * With `strict`, a keyword or a format that would be ignored is a fault too.
+ */
+export function compileSchema({ $schema, $async: _, ...schema }: JsonObject, strict = false): Checker {
+  const validator = validatorFor(/draft-0\d/.test(String($schema)), strict);
   try {
     const fits = validator.compile(schema);
     return (value) =>
       fits(value) ? [] : (fits.errors ?? []).map((error) => `${error.instancePath || "the value"} ${error.message}`);
   } catch (error) {
-    throw new Error(`Not a valid JSON Schema: ${messageOf(error)}.`);
+    const fault = strict ? "A part of this schema checks nothing" : "Not a valid JSON Schema";
+    throw new Error(`${fault}: ${messageOf(error).replace("strict mode: ", "")}.`);
   } finally {
     // The validator would otherwise keep every schema for as long as a server lives.
     validator.removeSchema();

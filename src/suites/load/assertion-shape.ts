@@ -9,12 +9,13 @@ const toolMatch = {
   name,
   args: jsonMap.optional().describe("Each of these arguments is equal; others may be present"),
 };
+const argumentSchema = jsonMap.optional().describe("JSON Schema that every call's arguments must fit");
 const judgeModel = name.optional().describe("Default: models.judge");
 
 const kinds = {
   tool_called: z.union([
     name,
-    block({ ...toolMatch, schema: jsonMap.optional().describe("JSON Schema that every call's arguments must fit") }),
+    block({ ...toolMatch, schema: argumentSchema }, { checks: true }),
   ]).optional().describe("The tool was called"),
   tool_not_called: z.union([name, block(toolMatch)]).optional().describe("No such call was made"),
   tool_sequence: block({ calls: z.array(name), exact: z.boolean().optional() }).optional()
@@ -47,7 +48,7 @@ const kinds = {
   pack: name.optional().describe("A named list of assertions: graceful_degradation, or one of the suite's packs"),
 };
 
-export type AssertionKind = keyof typeof kinds;
+type AssertionKind = keyof typeof kinds;
 const ASSERTION_KINDS = Object.keys(kinds) as AssertionKind[];
 
 export const assertionShape = block({
@@ -68,4 +69,11 @@ export type AssertionSpec = z.output<typeof assertionShape>;
 
 export function kindsOf(spec: AssertionSpec): AssertionKind[] {
   return ASSERTION_KINDS.filter((kind) => spec[kind] !== undefined);
+}
+
+/** The kinds that mean something where no agent speaks. */
+export const WITHOUT_AGENT: AssertionKind[] = ["tool_called", "tool_not_called", "tool_sequence", "metric"];
+
+export function needsAgent(spec: AssertionSpec): boolean {
+  return kindsOf(spec).some((kind) => !WITHOUT_AGENT.includes(kind));
 }

@@ -5,6 +5,8 @@ import { parseDuration } from "../time.ts";
 export interface KeyRules {
   /** A block without any of these keys says nothing. */
   oneOf?: string[];
+  /** Each key is a check, so one left without a value is an error and not a key left out. */
+  checks?: boolean;
   /** Keys of tamesu that we do not implement, each with its consequence. The tests still hold: a warning. */
   ignored?: Record<string, string>;
   /** Likewise, but without these a test could pass unchecked: an error. */

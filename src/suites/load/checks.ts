@@ -1,17 +1,19 @@
 // The rules of a suite that its shape alone cannot state.
 import { messageOf } from "../../model/errors.ts";
+import { isObject, type JsonObject } from "../../model/json.ts";
 import { compileSchema } from "../assertions/json-schema.ts";
 import { compileRegex } from "../assertions/regex.ts";
+import { METRICS } from "../metrics.ts";
 import { modelNameFault, PROVIDERS } from "../models/names.ts";
 import { referenceFault } from "../secrets/references.ts";
 import { suggest } from "../suggest.ts";
 import { fuzzOf } from "../targets/fuzz.ts";
 import type { ValuePath } from "../values.ts";
-import { type AssertionSpec, kindsOf } from "./assertion-shape.ts";
+import { type AssertionSpec, kindsOf, needsAgent } from "./assertion-shape.ts";
 import type { Report } from "./problems.ts";
 import type { Settings } from "./settings-shape.ts";
-import { FUZZ_MODES, SERVER_KEYS, type TargetSpec, type TestSpec } from "./suite-shape.ts";
-import { hasPlaceholder } from "./templates.ts";
+import { type CallSpec, FUZZ_MODES, SERVER_KEYS, type TargetSpec, type TestSpec } from "./suite-shape.ts";
+import { hasPlaceholder, secretsNamedIn } from "./templates.ts";
 
 /** Reports at places below `at`. */
 export function within(at: ValuePath, report: Report): Report {
@@ -24,15 +26,35 @@ function checkModel(model: string | undefined, at: ValuePath, report: Report): v
   if (fault) report(at, fault);
 }
 
-function checkCompiles<T>(source: T | undefined, compile: (source: T) => unknown, at: ValuePath, report: Report): void {
+function faultOf(compile: () => unknown): string | undefined {
   try {
-    if (source !== undefined) compile(source);
+    compile();
+    return undefined;
   } catch (error) {
-    report(at, messageOf(error));
+    return messageOf(error);
   }
 }
 
-export function checkSettings({ models = {}, secrets = {} }: Settings, report: Report): void {
+function checkRegex(source: string | undefined, at: ValuePath, report: Report): void {
+  const fault = source && faultOf(() => compileRegex(source));
+  if (fault) report(at, fault);
+}
+
+/** JSON Schema ignores a keyword that it does not know, so a misspelt one would let everything pass. */
+function checkSchema(schema: JsonObject | undefined, at: ValuePath, report: Report): void {
+  const idlePart = schema && faultOf(() => compileSchema(schema, true));
+  if (!schema || !idlePart) return;
+  const fault = faultOf(() => compileSchema(schema));
+  report(at, fault ?? idlePart, fault ? "error" : "warning");
+}
+
+/** Only a warning: a project's defaults may also serve targets of other types. */
+function checkMetricName(name: string, at: ValuePath, report: Report): void {
+  if (!METRICS.includes(name)) report(at, `"${name}" is never measured.${suggest(name, METRICS)}`, "warning");
+}
+
+export function checkSettings({ models = {}, secrets = {}, defaults }: Settings, report: Report): void {
+  for (const name of Object.keys(defaults?.slo ?? {})) checkMetricName(name, ["defaults", "slo", name], report);
   for (const role of ["default", "judge", "simulator", "scenario_generator"] as const) {
     checkModel(models[role], ["models", role], report);
     models.fallback?.[role]?.forEach((model, index) => checkModel(model, ["models", "fallback", role, index], report));
@@ -74,20 +96,47 @@ export function checkTarget(target: TargetSpec, report: Report): void {
   }
 }
 
+/** Parts of an assertion that are allowed, and do less than they seem to. */
+function warnOfIdleParts(spec: AssertionSpec, report: Report): void {
+  const { judge, metric, on_turn } = spec;
+  if (metric) checkMetricName(metric.name, ["metric", "name"], report);
+  if (typeof judge === "object" && judge.min !== undefined && judge.scale !== "1-5") {
+    report(["judge", "min"], '"min" is ignored without scale: "1-5".', "warning");
+  }
+  if (on_turn !== undefined && !needsAgent(spec)) {
+    report(["on_turn"], '"on_turn" is ignored: tool calls and metrics are those of the whole run.', "warning");
+  }
+  for (const kind of ["not_regex", "tool_not_called"] as const) {
+    if (secretsNamedIn(spec[kind]).length === 0) continue;
+    report([kind], "A secret is not revealed here, so this cannot find it. not_contains can.", "warning");
+  }
+}
+
 export function checkAssertion(spec: AssertionSpec, report: Report): void {
   const kinds = kindsOf(spec);
   if (kinds.length > 1) report([], `One entry holds ${kinds.join(" and ")}. Give each an entry of its own.`);
-  for (const kind of ["regex", "not_regex"] as const) checkCompiles(spec[kind], compileRegex, [kind], report);
+  for (const kind of ["regex", "not_regex"] as const) checkRegex(spec[kind], [kind], report);
   for (const kind of ["metric", "turns"] as const) {
     const comparators = Object.keys(spec[kind] ?? {}).filter((key) => key !== "name");
     if (spec[kind] && comparators.length !== 1) report([kind], "Give exactly one of lt, lte, gt, gte and eq.");
   }
   const { tool_called: called, judge, grounded, tool_sequence: sequence } = spec;
-  if (typeof called === "object") checkCompiles(called.schema, compileSchema, ["tool_called", "schema"], report);
+  if (typeof called === "object") checkSchema(called.schema, ["tool_called", "schema"], report);
   if (typeof judge === "object") checkModel(judge.model, ["judge", "model"], report);
   checkModel(grounded?.model, ["grounded", "model"], report);
   if (grounded && Object.keys(grounded.context).length === 0) report(["grounded", "context"], "Give tool or text.");
   if (sequence?.calls.length === 0 && !sequence.exact) report(["tool_sequence", "calls"], "Must not be empty.");
+  if (kinds.length > 0) warnOfIdleParts(spec, report);
+}
+
+function checkExpectation(expect: CallSpec["expect"] = {}, report: Report): void {
+  checkRegex(expect.regex, ["regex"], report);
+  checkSchema(expect.schema, ["schema"], report);
+  for (const key of ["error", "contains", "regex", "schema"] as const) {
+    // A var can be empty, which the shape could not see.
+    const isEmpty = (part: unknown): boolean => part === "" || (isObject(part) && Object.keys(part).length === 0);
+    if ([expect[key]].flat().some(isEmpty)) report([key], "This is empty, so it checks nothing.");
+  }
 }
 
 function checkFuzz({ fuzz_tools = {} }: TestSpec, report: Report): void {
@@ -111,7 +160,6 @@ export function checkTest(test: TestSpec, target: TargetSpec, report: Report): v
     if (test[key]) report([key], `"${key}" needs a scenario: with calls, no model takes part.`);
   }
   for (const [index, { expect }] of calls.entries()) {
-    checkCompiles(expect?.regex, compileRegex, ["calls", index, "expect", "regex"], report);
-    checkCompiles(expect?.schema, compileSchema, ["calls", index, "expect", "schema"], report);
+    checkExpectation(expect, within(["calls", index, "expect"], report));
   }
 }

@@ -29,7 +29,7 @@ function deciding(schema: Schema, value: unknown): Schema {
 }
 
 function tidyBlock(schema: z.ZodObject, value: Record<string, unknown>, at: ValuePath, file: YamlFile): unknown {
-  const { ignored, refused, oneOf } = rulesOf(schema);
+  const { ignored, refused, oneOf, checks } = rulesOf(schema);
   const isModifier = (key: string): boolean => Object.hasOwn(schema.shape, key) && !oneOf?.includes(key);
   if (oneOf && Object.entries(value).every(([key, item]) => item === null || isModifier(key))) {
     file.report(at, `This entry checks nothing. Give one of these a value: ${oneOf.join(", ")}.`);
@@ -39,8 +39,11 @@ function tidyBlock(schema: z.ZodObject, value: Record<string, unknown>, at: Valu
     const place = [...at, key];
     const [harmless, harmful] = [own(ignored, key), own(refused, key)];
     // A key with nothing after it is a key left out, unless null means something there.
-    if (field) return item === null && !z.safeParse(field, null).success ? [] : [[key, tidy(field, item, place, file)]];
-    if (harmless) file.report(place, `"${key}" is not implemented and is ignored: ${harmless}.`, "warning");
+    const isBlank = field && item === null && !z.safeParse(field, null).success;
+    if (field && !isBlank) return [[key, tidy(field, item, place, file)]];
+    if (isBlank) {
+      if (checks) file.report(place, "This key has no value, so it checks nothing. Quote text that starts with #.");
+    } else if (harmless) file.report(place, `"${key}" is not implemented and is ignored: ${harmless}.`, "warning");
     else if (harmful) file.report(place, `"${key}" is not implemented: ${harmful}.`, "unsupported");
     else file.report(place, `Unknown key "${key}".${suggest(key, Object.keys(schema.shape))}`);
     return [];

@@ -46,10 +46,15 @@ export async function findSuites(project: Project, paths: string[] = []): Promis
 
   for (const pattern of project.suiteGlobs) found.push(await matchesOf(pattern, project.folder, project));
   const files = [...new Set(found.flat())];
-  if (files.length > 0) return files;
-  throw new ExpectedError(
-    "SuiteError",
-    `No suite file matches ${project.suiteGlobs.join(", ")} in ${project.folder}. ` +
-      "Name a file, or write an example with `testimony suite init`.",
-  );
+  if (files.length === 0) {
+    throw new ExpectedError(
+      "SuiteError",
+      `No suite file matches ${project.suiteGlobs.join(", ")} in ${project.folder}. ` +
+        "Name a file, or write an example with `testimony suite init`.",
+    );
+  }
+  for (const [index, matches] of found.entries()) {
+    if (matches.length === 0) project.report(["suites", index], "This matches no file.", "warning");
+  }
+  return files;
 }

@@ -3,7 +3,7 @@ import { ExpectedError, messageOf } from "../../model/errors.ts";
 import { compileRegex } from "../assertions/regex.ts";
 import { shown } from "../workspace.ts";
 import { findSuites } from "./find-suites.ts";
-import type { Suite, Test } from "./plan.ts";
+import type { Test } from "./plan.ts";
 import { formatProblems, isError, type Problem } from "./problems.ts";
 import type { Project } from "./project.ts";
 import { parseSuite } from "./suite.ts";
@@ -11,7 +11,6 @@ import { readUserFile } from "./yaml-file.ts";
 
 export interface Loaded {
   files: string[];
-  suites: Suite[];
   tests: Test[];
   /** Those of the project file too. */
   problems: Problem[];
@@ -24,22 +23,31 @@ export interface Selection {
   target?: string;
 }
 
+function sharedIds(tests: Test[]): Problem[] {
+  return [...Map.groupBy(tests, ({ suite, name }) => `${suite.name}::${name}`)].flatMap(([id, [first, ...others]]) =>
+    others.map(({ suite: { file }, line, index }) => {
+      const message = `${first?.suite.file} has the test ${id} too, so results cannot tell them apart.`;
+      return { file, line, at: ["tests", index, "name"], level: "warning", message };
+    })
+  );
+}
+
 export async function loadSuites(project: Project, paths?: string[]): Promise<Loaded> {
   // Which files are suites is the project file's to say, so its faults come first.
   if (project.problems.some(({ level }) => level === "error")) {
     const files = await findSuites(project, paths).catch(() => []);
-    if (files.length === 0) return { files, suites: [], tests: [], problems: project.problems };
+    if (files.length === 0) return { files, tests: [], problems: project.problems };
   }
   const files = await findSuites(project, paths);
   const loaded = [];
   for (const file of files) {
     loaded.push(await parseSuite(await readUserFile(file, shown(file, project.workspace)), file, project));
   }
+  const tests = loaded.flatMap(({ tests }) => tests);
   return {
     files,
-    suites: loaded.flatMap(({ suite }) => suite ?? []),
-    tests: loaded.flatMap(({ tests }) => tests),
-    problems: [...project.problems, ...loaded.flatMap(({ problems }) => problems)],
+    tests,
+    problems: [...project.problems, ...loaded.flatMap(({ problems }) => problems), ...sharedIds(tests)],
   };
 }
 

@@ -1,5 +1,5 @@
 import type { ValuePath } from "../values.ts";
-import { type AssertionKind, type AssertionSpec, kindsOf } from "./assertion-shape.ts";
+import { type AssertionSpec, needsAgent, WITHOUT_AGENT } from "./assertion-shape.ts";
 import { checkAssertion, checkTest, within } from "./checks.ts";
 import { type Assertion, expandPack } from "./packs.ts";
 import type { Plan, Suite } from "./plan.ts";
@@ -17,12 +17,6 @@ export interface SuiteSource {
 }
 
 const DEFAULT_TIMEOUT_MS = 180_000;
-/** The kinds that mean something where no agent speaks. */
-const WITHOUT_AGENT: AssertionKind[] = ["tool_called", "tool_not_called", "tool_sequence", "metric"];
-
-function needsAgent(spec: AssertionSpec): boolean {
-  return kindsOf(spec).some((kind) => !WITHOUT_AGENT.includes(kind));
-}
 
 function assertionsOf(test: TestSpec, at: ValuePath, scope: Scope, source: SuiteSource): Assertion[] {
   const { project, outline, yaml } = source;

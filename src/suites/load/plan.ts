@@ -54,7 +54,6 @@ export interface Test {
 export type RunnableTest = Test & { plan: Plan };
 
 export interface LoadedSuite {
-  suite?: Suite;
   tests: Test[];
   problems: Problem[];
 }

@@ -70,7 +70,7 @@ const callShape = block({
     regex: name.optional().describe("RE2"),
     schema: jsonMap.optional().describe("JSON Schema that the result fits"),
     max_ms: z.number().min(0).optional(),
-  }).optional(),
+  }, { checks: true }).optional(),
 });
 
 // YAML reads the mode `null` as no text at all.

@@ -135,5 +135,5 @@ export async function parseSuite(text: string, file: string, project: Project): 
       else tests.set(test.name, { ...test, slug: slugOf(test.name) });
     }
   }
-  return { suite, tests: [...tests.values()], problems };
+  return { tests: [...tests.values()], problems };
 }

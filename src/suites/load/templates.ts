@@ -6,6 +6,8 @@ import type { Report } from "./problems.ts";
 import type { Variables } from "./yaml-file.ts";
 
 const PLACEHOLDER = /\{\{ {0,20}([A-Za-z_][\w.-]{0,200}) {0,20}\}\}/g;
+/** What starts like a placeholder of ours, whatever follows. */
+const ATTEMPT = /\{\{\s{0,20}\.?(?:vars|env|secrets)\b[^{}]{0,200}\}{0,2}/;
 const OF_A_RUN = ["uuid", "now", "session"];
 
 export interface Scope {
@@ -64,6 +66,11 @@ function resolve(name: string, at: ValuePath, scope: Scope, report: Report): str
 
 /** Fills in vars, the environment and the test's name, and reports what nothing could ever fill. */
 export function fillOnLoad<T>(value: T, at: ValuePath, scope: Scope, report: Report): T {
+  mapStrings(value, (text, place) => {
+    const [attempt] = ATTEMPT.exec(text.replace(PLACEHOLDER, "")) ?? [];
+    if (attempt) report(place, `${attempt} is no template. Write only a name, as in {{vars.NAME}}.`);
+    return text;
+  }, at);
   return fill(value, (name, place) => {
     // A var's own value may use the environment and secrets, but no other var: that could never end.
     const text = resolve(name, place, scope, report);

@@ -13,6 +13,7 @@ import {
   isScalar,
   isSeq,
   LineCounter,
+  parseAllDocuments,
   parseDocument,
   type Scalar,
   visit,
@@ -80,7 +81,8 @@ export function parseYamlFile(text: string, file: string, variables?: Variables)
     return `\ue000${waiting.length - 1}\ue001`;
   });
   const lineCounter = new LineCounter();
-  const document = parseDocument(masked, { lineCounter, merge: true, prettyErrors: false, logLevel: "silent" });
+  const options = { lineCounter, merge: true, prettyErrors: false, logLevel: "silent" } as const;
+  const [document = parseDocument(""), ...others] = parseAllDocuments(masked, options);
   const problems: Problem[] = [];
   const lineAt = (offset: number): number => Math.max(1, lineCounter.linePos(offset).line);
   const add = (offset: number, message: string, level: Level = "error", at: ValuePath = []): void => {
@@ -103,6 +105,8 @@ export function parseYamlFile(text: string, file: string, variables?: Variables)
   const read = (): unknown => {
     const [error] = document.errors;
     if (error) return add(error.pos[0], `Not valid YAML: ${error.message}.`);
+    const second = others.find(({ contents }) => !isScalar(contents) || contents.value !== null);
+    if (second) return add(second.range[0], "A second YAML document starts here. Give it a file of its own.");
     try {
       const isLeftAlone = (node: unknown): boolean => isPair(node) && LEFT_ALONE.includes(String(node.key));
       visit(document, { Scalar: (_, scalar, [, , topPair]) => fill(scalar, isLeftAlone(topPair)) });

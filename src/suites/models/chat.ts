@@ -25,6 +25,8 @@ export interface Reply {
   outputTokens: number;
   /** Of the input tokens, those that the provider's own cache served, at a lower price. */
   cachedTokens?: number;
+  /** What stopped the model before it had finished. */
+  cutBy?: string;
   /** The provider's own form of the reply. Some want it back as it was, signatures of reasoning included. */
   native?: { model: string; content: unknown };
 }

@@ -26,7 +26,7 @@ export function requestFor<T>({ instructions, material, shape, ...settings }: Qu
 
 /** Models wrap JSON in fences, sentences and thoughts. Two objects, or half of one, are no answer. */
 export function readAnswer<T>({ text }: Reply, shape: z.ZodType<T>): T {
-  const said = text.trimStart().startsWith("<think>") ? text.slice(text.indexOf("</think>") + 1) : text;
+  const said = text.replace(/^\s*<think>.*?(?:<\/think>|$)/s, "");
   const value = parseJson(said.slice(said.indexOf("{"), said.lastIndexOf("}") + 1));
   const answer = nestsTooDeep(value) ? undefined : shape.safeParse(value).data;
   if (answer !== undefined) return answer;

@@ -3,6 +3,7 @@ import type { LanguageModelV4 } from "@ai-sdk/provider";
 import {
   APICallError,
   type AssistantContent,
+  type FinishReason,
   generateText,
   jsonSchema,
   type JSONValue,
@@ -18,6 +19,12 @@ import type { Endpoint } from "./endpoints.ts";
 
 // The SDK would print its warnings on standard output.
 Object.assign(globalThis, { AI_SDK_LOG_WARNINGS: false });
+
+const CUT_BY: Partial<Record<FinishReason, string>> = {
+  length: "the limit on its tokens",
+  "content-filter": "the provider's content filter",
+  error: "an error of the provider",
+};
 
 async function modelAt({ provider, id, baseURL, apiKey }: Endpoint): Promise<LanguageModelV4> {
   if (provider === "googleai") return (await import("@ai-sdk/google")).createGoogle({ baseURL, apiKey })(id);
@@ -67,7 +74,7 @@ async function generate(model: LanguageModelV4, request: ChatRequest, abortSigna
       tool,
     ) => [tool.name, { description: tool.description, inputSchema: jsonSchema(tool.parameters) }]),
   );
-  const { text, toolCalls, usage, responseMessages } = await generateText({
+  const { text, toolCalls, usage, responseMessages, finishReason } = await generateText({
     model,
     instructions: request.system,
     messages: request.messages.flatMap((message) => sdkMessages(message, name)),
@@ -86,6 +93,7 @@ async function generate(model: LanguageModelV4, request: ChatRequest, abortSigna
     inputTokens: usage.inputTokens ?? estimate(request),
     outputTokens: usage.outputTokens ?? estimate(content ?? ""),
     cachedTokens: usage.inputTokenDetails.cacheReadTokens,
+    cutBy: CUT_BY[finishReason],
     native: content === undefined ? undefined : { model: name, content },
   };
 }

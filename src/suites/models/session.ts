@@ -77,7 +77,7 @@ export class ModelSession {
     if (replay) return await recording.replay(purpose, facts, shape);
 
     const { simulator, judge } = models.some((model) => model.startsWith("fake/")) ? gateway.fakeScript : {};
-    const key = keyOf([facts, question.instructions, purpose === "sim" ? simulator : judge]);
+    const key = keyOf([facts, models, question.instructions, purpose === "sim" ? simulator : judge]);
     const answer = await cache.through(`${purpose}-${key}`, shape, async () => {
       const request = requestFor({ ...question, material: redactor.strings({ ...material, ...asides }) });
       const read = (reply: Reply): T => readAnswer(reply, shape);

@@ -41,6 +41,7 @@ export class Agent {
         maxTokens: target.max_tokens,
       }, signal);
       this.#messages.push({ role: "assistant", reply });
+      if (reply.cutBy) journal.event("reply_cut", `A reply of the driving model was cut short by ${reply.cutBy}.`);
       journal.agentTokens.input += reply.inputTokens;
       journal.agentTokens.output += reply.outputTokens;
       if (reply.text.trim() && texts.push(reply.text.trim()) === 1) {

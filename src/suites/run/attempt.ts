@@ -12,12 +12,12 @@ import { Recording, recordingFile } from "../models/recording.ts";
 import { ModelSession } from "../models/session.ts";
 import { RunError } from "../outcome.ts";
 import type { Verdict } from "../results/summary.ts";
-import { suggest } from "../suggest.ts";
 import { Connection } from "../targets/connection.ts";
 import { noObservations, type Observations } from "../targets/link.ts";
 import { declaredToolbox, serverToolbox, type Toolbox } from "../targets/toolbox.ts";
 import { formatDuration, withDeadline } from "../time.ts";
 import { shown } from "../workspace.ts";
+import { noteUnchecked, noteUnknownTools } from "./cautions.ts";
 import { converse } from "./conversation.ts";
 import { Journal } from "./journal.ts";
 import { withSecrets } from "./needs.ts";
@@ -41,20 +41,6 @@ export interface Attempt {
   tools: string[];
 }
 
-/** A name that the server does not have makes a setting or an assertion idle, which nobody would otherwise notice. */
-function noteUnknownTools({ plan, journal }: Stage, known: string[]): void {
-  const named = {
-    allow_tools: plan.target.type === "mcp" ? plan.target.allow_tools ?? [] : [],
-    fuzz_tools: Object.keys(plan.fuzz_tools ?? {}),
-    calls: plan.calls?.map(({ tool }) => tool) ?? [],
-  };
-  for (const [key, names] of Object.entries(named)) {
-    for (const name of new Set(names).difference(new Set(known))) {
-      journal.event("unknown_tool", `${key} names ${name}, which the target does not list.${suggest(name, known)}`);
-    }
-  }
-}
-
 async function openToolbox(stage: Stage, attempt: Attempt, connection?: Connection): Promise<Toolbox> {
   const { plan: { target }, journal, signal } = stage;
   await connection?.open(signal);
@@ -73,7 +59,9 @@ async function perform(stage: Stage, attempt: Attempt, connection?: Connection):
   if (calls && connection) {
     for (const [index, { tool, args = {}, expect }] of calls.entries()) {
       const answer = await journal.call(tool, args, () => connection.call(tool, args, signal));
-      attempt.verdicts.push(...checkCall(`call ${index + 1} ${tool}`, answer, expect));
+      attempt.verdicts.push(
+        ...checkCall(`call ${index + 1} ${tool}`, { ...answer, isListed: attempt.tools.includes(tool) }, expect),
+      );
     }
     journal.stopReason = "calls_end";
   } else journal.stopReason = await converse(stage, toolbox);
@@ -113,6 +101,7 @@ async function play(test: RunnableTest, index: number, services: Services, attem
   )
     .finally(() => connection?.close());
 
+  noteUnchecked({ plan, journal }, services.replay);
   const noVerdict = (): Error => new RunError("infra", `The judge gave no verdict within ${limit}.`);
   await withDeadline(plan.timeoutMs, workspace.signal, noVerdict, async (signal) => {
     for (const assertion of plan.assertions) attempt.verdicts.push(await evaluate(assertion, stageWith(signal)));

@@ -4,16 +4,22 @@ import type { Plan, RunnableTest } from "../load/plan.ts";
 import { drivingModels, modelsFor } from "../models/names.ts";
 import type { Secrets } from "../secrets/secrets.ts";
 
-/** Secrets are revealed only to the target. What a simulator or a judge reads keeps the placeholder. */
-export function secretBearersOf({ target: { url, headers, env, system }, calls }: Plan): Pick<Plan, "calls"> & {
+interface SecretBearers extends Pick<Plan, "calls"> {
   target: Partial<Plan["target"]>;
-} {
-  return { target: { url, headers, env, system }, calls };
+  /** Each assertion's `not_contains`: only with the value can it catch an agent that gives a secret away. */
+  forbidden: (string | undefined)[];
+}
+
+/** Where secrets are revealed. What a simulator or a judge reads keeps the placeholder. */
+export function secretBearersOf({ target: { url, headers, env, system }, calls, assertions }: Plan): SecretBearers {
+  const forbidden = assertions.map(({ not_contains }) => not_contains);
+  return { target: { url, headers, env, system }, calls, forbidden };
 }
 
 export async function withSecrets(plan: Plan, secrets: Secrets): Promise<Plan> {
-  const { target, calls } = await secrets.reveal(secretBearersOf(plan));
-  return { ...plan, target: { ...plan.target, ...target }, calls };
+  const { target, calls, forbidden } = await secrets.reveal(secretBearersOf(plan));
+  const assertions = plan.assertions.map((assertion, index) => ({ ...assertion, not_contains: forbidden[index] }));
+  return { ...plan, target: { ...plan.target, ...target }, calls, assertions };
 }
 
 export function modelsUsedBy({ plan, suite: { models } }: RunnableTest): string[] {

@@ -12,7 +12,7 @@ import { Budget } from "../models/budget.ts";
 import { AnswerCache } from "../models/cache.ts";
 import { readFakeScript } from "../models/fake.ts";
 import { Gateway } from "../models/gateway.ts";
-import { asRun, type FinishedTest, forJunit } from "../results/as-run.ts";
+import { asRun, type FinishedTest, forJunit, idOf } from "../results/as-run.ts";
 import { coverageOf, coverageText } from "../results/coverage.ts";
 import { RunFolder } from "../results/run-folder.ts";
 import { asJsonFile } from "../results/run-record.ts";
@@ -22,7 +22,9 @@ import type { Services } from "./attempt.ts";
 import { modelsUsedBy, withSecrets } from "./needs.ts";
 import { type FinishedRun, finishTest, runOnce } from "./run-test.ts";
 
-const WARNING_EVENTS = ["stdout_noise", "unknown_tool", "not_recorded", "model_fallback"];
+/** The events that are warnings: given once for the run, or once for each test. */
+const RUN_WARNINGS = ["stdout_noise", "unknown_tool", "not_recorded", "model_fallback"];
+const TEST_WARNINGS = ["unchecked", "reply_cut"];
 const MAX_WARNINGS = 20;
 
 export interface RunOptions extends Selection {
@@ -101,8 +103,12 @@ async function runAll(
 }
 
 function warningsOf(tests: FinishedTest[], usesFakeJudge: boolean): string[] {
-  const events = tests.flatMap(({ summary }) => summary.runs.flatMap((run) => run.events ?? []));
-  const noted = [...new Set(events.filter(({ Kind }) => WARNING_EVENTS.includes(Kind)).map(({ Detail }) => Detail))];
+  const lines = tests.flatMap(({ summary }) =>
+    summary.runs.flatMap((run) => run.events ?? []).flatMap(({ Kind, Detail }) =>
+      TEST_WARNINGS.includes(Kind) ? `${idOf(summary)}: ${Detail}` : RUN_WARNINGS.includes(Kind) ? Detail : []
+    )
+  );
+  const noted = [...new Set(lines)];
   const more = noted.length - MAX_WARNINGS;
   return [
     ...noted.slice(0, MAX_WARNINGS),

@@ -5,7 +5,7 @@ import { mapStrings } from "../values.ts";
 
 /** A shorter value would turn up everywhere by chance. */
 const MIN_BYTES = 3;
-/** Base64 shorter than this could do the same. */
+/** So could a shorter piece of a value. */
 const MIN_EMBEDDED_CHARS = 8;
 const MARK = /‹secret:([^›]{1,200})›/g;
 
@@ -20,12 +20,19 @@ function embeddedBase64(bytes: Buffer): string[] {
 function spellingsOf(value: string): string[] {
   const bytes = Buffer.from(value);
   const inJson = (text: string): string => JSON.stringify(text).slice(1, -1);
+  const escaped = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  // As JavaScript, Python, Go and PHP write it.
+  const json = [
+    inJson(value),
+    inJson(value).replace(/[^ -~]/g, escaped),
+    inJson(value).replace(/[<>&]/g, escaped),
+    inJson(value).replace(/[^ -~]/g, escaped).replaceAll("/", "\\/"),
+  ];
   const base64 = bytes.toString("base64");
   return [
     value,
-    inJson(value),
-    inJson(inJson(value)),
-    inJson(value).replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`),
+    ...json,
+    ...json.map(inJson),
     encodeURIComponent(value.toWellFormed()),
     encodeURI(value.toWellFormed()),
     new URLSearchParams({ v: value }).toString().slice(2),
@@ -36,6 +43,13 @@ function spellingsOf(value: string): string[] {
   ];
 }
 
+/** Headers trim a value, messages fold its spaces, and logs are read line by line. */
+function partsOf(value: string): string[] {
+  const tidied = [value.trim(), value.trim().replace(/\s+/g, " ")].filter((part) => part.length >= MIN_BYTES);
+  const lines = value.split(/[\r\n]/).map((line) => line.trim()).filter((line) => line.length >= MIN_EMBEDDED_CHARS);
+  return [...new Set([value, ...tidied, ...lines])];
+}
+
 export class Redactor {
   readonly #nameBySpelling = new Map<string, string>();
   readonly #valueByName = new Map<string, string>();
@@ -44,7 +58,7 @@ export class Redactor {
   add(name: string, value: string | undefined): void {
     if (value === undefined || Buffer.byteLength(value) < MIN_BYTES || this.#valueByName.get(name) === value) return;
     this.#valueByName.set(name, value);
-    for (const spelling of spellingsOf(value)) this.#nameBySpelling.set(spelling, name);
+    for (const spelling of partsOf(value).flatMap(spellingsOf)) this.#nameBySpelling.set(spelling, name);
     const longestFirst = [...this.#nameBySpelling.keys()].sort((left, right) => right.length - left.length);
     const escaped = longestFirst.map((spelling) => spelling.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
     // Marks match first and stay as they are, so that redacting twice changes nothing.
