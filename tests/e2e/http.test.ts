@@ -10,6 +10,7 @@ import path from "node:path";
 import process from "node:process";
 import { promisify } from "node:util";
 import { ROOT } from "../../scripts/shell.ts";
+import { refusalOf } from "../../src/mcp/http/guard.ts";
 import { argumentsForRoot } from "../../src/operations/pytest-arguments.ts";
 import { cli, startCli } from "../support/binary.ts";
 import { makeFolder, makeProject } from "../support/folder.ts";
@@ -183,4 +184,14 @@ Deno.test("ordinary pytest arguments pass the confinement", async () => {
   const args = ["-xq", "-k", "a and not b", "--tb=short", "../test_a.py::test_b[/etc/$x]", "--junitxml=./out/j.xml"];
   const context = { cwd: folder.root, confinedTo: folder.root };
   assert.deepEqual(await argumentsForRoot(args, folder.path("sub"), context), args);
+});
+
+Deno.test("beyond loopback, any Host needs a token, and without one only an address is a Host", () => {
+  const status = (headers: object, token?: string) =>
+    refusalOf(headers, { host: "0.0.0.0", token, allowedHosts: [] })?.status;
+  assert.equal(status({ host: "tests.example:8765", authorization: "Bearer t" }, "t"), undefined);
+  assert.equal(status({ host: "tests.example:8765" }, "t"), 401);
+  assert.equal(status({ host: "tests.example:8765" }), 403);
+  assert.equal(status({ host: "192.0.2.1:8765" }), undefined);
+  assert.equal(status({ host: "192.0.2.1:8765", origin: "https://tests.example" }), 403);
 });

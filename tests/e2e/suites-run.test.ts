@@ -212,11 +212,11 @@ Deno.test("direct calls are checked with no model, and their failures reach tria
   assert.deepEqual([failure.frames[0].file, failure.frames[0].line], ["s.suite.yaml", run.tests[1].line]);
   assert.match(stdout, /tool: end_session \{\} -> Goodbye\./);
   const triage = await cliJson(["triage", "out"], { cwd });
-  assert.deepEqual([triage.code, triage.result.counts], [1, { total: 9, passed: 1, failed: 8, skipped: 0 }]);
-  assert.equal((await cliJson(["diff", "base", "out"], { cwd })).result.counts.regressions, 8);
+  assert.deepEqual([triage.code, triage.result.counts], [1, { total: 10, passed: 1, failed: 9, skipped: 0 }]);
+  assert.equal((await cliJson(["diff", "base", "out"], { cwd })).result.counts.regressions, 9);
   const imported = await cli(["ledger", "import", "out", "--project", "shop"], { cwd });
   assert.equal(imported.code, 0, imported.stderr);
-  assert.equal(JSON.parse(imported.stdout).tests, 9);
+  assert.equal(JSON.parse(imported.stdout).tests, 10);
 });
 
 Deno.test("fuzzed answers replace the server's, and only a delay still calls it", async () => {

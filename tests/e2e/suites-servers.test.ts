@@ -53,11 +53,8 @@ Deno.test("a stdio server that crashes, hangs, floods or prints garbage", { igno
   ], { targets });
   const { code, runs, tests } = await runSuite(folder, ["--parallel", "3"]);
   assert.equal(code, 3);
-  assert.deepEqual(tests.filter(({ passed }) => passed).map(({ name }) => name), [
-    "no_such_tool",
-    "banner",
-    "stubborn",
-  ]);
+  assert.deepEqual(tests.filter(({ passed }) => passed).map(({ name }) => name), ["banner", "stubborn"]);
+  assert.match(runs.no_such_tool.assertions[0].reason, /lists no such tool/);
   assert.match(runs.crash.error, /exited with code 7 during the call of crash[^]*the disk is on fire/);
   assert.match(runs["crash at start"].error, /exited with code 7 while connecting[^]*the disk is on fire/);
   assert.deepEqual([runs["crash at start"].attempts, runs.mute.attempts, runs.mute.error_kind], [2, 1, "timeout"]);

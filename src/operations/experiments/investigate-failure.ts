@@ -57,7 +57,7 @@ export const investigateFailure: Operation = defineOperation({
     base: z.string().min(1).optional().describe("A git ref. Default: HEAD if there are edits, else the merge base"),
     reruns: z.int().min(2).default(20).describe("Runs that look for flakiness"),
     confirmations: z.int().min(1).default(5).describe("Fresh runs with a culprit, and without it"),
-    budget: z.number().positive().default(600).describe("Seconds for all experiments"),
+    budget: z.number().min(0.01).default(600).describe("Seconds for all experiments"),
     interpreter,
   }),
   output: investigationShape,
