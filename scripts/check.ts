@@ -10,6 +10,7 @@ const checks: [string, string[]][] = [
   [DENO, ["fmt", "--check", "--quiet"]],
   [DENO, ["lint", "--quiet"]],
   [DENO, ["check", "--quiet", "main.ts", "src", "scripts"]],
+  [DENO, ["run", "-A", "scripts/reference/write.ts", "--check"]],
   [python, ["-m", "ruff", "format", "--check", "--quiet"]],
   [python, ["-m", "ruff", "check", "--quiet"]],
 ];

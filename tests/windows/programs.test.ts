@@ -66,9 +66,9 @@ function splitAsWindows(line: string) {
   return words;
 }
 
-Deno.test("any argument reaches a batch file's program unchanged, and none is a command to cmd.exe", () => {
+Deno.test("any argument reaches a batch file's program unchanged, and none is a command to cmd.exe", async () => {
   const word = fc.string({ unit: fc.constantFrom(...'a \\"%&|<>^!();,=é') });
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(word), (args) => {
       const line = windowsCommandLine({ file: "a.cmd", args }, ENV).args.at(-1)?.slice(1, -1) ?? "";
       assert.doesNotMatch(line.replace(/"[^"]*"/g, ""), /["%&|<>^();,=]/);
