@@ -7,7 +7,7 @@ import { defuseCiCommands } from "../system/terminal.ts";
 import type { Report } from "./report.ts";
 import type { Repository } from "./repository.ts";
 import { safeCause, safeLine, safeText } from "./safe-text.ts";
-import { counted, gateLabel, headline, number, VERDICT_LABELS, warningsOf } from "./wording.ts";
+import { counted, doubtsOf, gateLabel, headline, number, VERDICT_LABELS, warningsOf } from "./wording.ts";
 
 /** GitHub keeps 50 annotations for a job. It shows 10 of each level for a step, and the rest only in the log. */
 export const MAX_ANNOTATIONS = 50;
@@ -83,15 +83,18 @@ function annotationOf(mark: Mark): string {
   return command(mark.level, mark, title, message.join("\n"));
 }
 
-/** What no failing line would show: a run that proves nothing, or a gate that blocks. */
-function runAnnotations({ run, groups, gate }: Report): string[] {
+/** What no failing line would show: a run that proves nothing, a gate that blocks, or a doubt. */
+function runAnnotations(report: Report): string[] {
+  const { run, groups, gate } = report;
   const verdict = verdictOf(run);
   const commands = [];
   if (!run.complete || (verdict !== "PASSED" && groups.length === 0)) {
-    const message = safeText([`${headline(run, groups.length)}.`, ...warningsOf(run)].join("\n"), MESSAGE_CHARS);
+    const message = safeText([`${headline(run, groups.length)}.`, ...warningsOf(report)].join("\n"), MESSAGE_CHARS);
     commands.push(command("error", {}, VERDICT_LABELS[run.complete ? verdict : "INCOMPLETE"].word, message));
   }
   if (gate?.exit_code) commands.push(command("error", {}, gateLabel(gate).word, safeText(gate.summary, MESSAGE_CHARS)));
+  const doubts = doubtsOf(report).join("\n");
+  if (doubts) commands.push(command("warning", {}, "Doubtful results", safeText(doubts, MESSAGE_CHARS)));
   return commands;
 }
 

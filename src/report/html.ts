@@ -77,6 +77,7 @@ export function renderHtml(report: Report): string {
   const { word, sign, tone } = leadLabel(report);
   const scripts = history ? [plotScript, pageScript] : [pageScript];
   const styles = (history ? plotStyles : "") + OWN_STYLES;
+  const trusted = run.complete && (run.counts.failed > 0 || tone === "good");
   return `<!doctype html>
 <html lang="en">
 <head>
@@ -88,7 +89,7 @@ export function renderHtml(report: Report): string {
 <link rel="icon" href="data:,">
 <style>${styles}</style>
 </head>
-<body class="${run.complete ? "complete" : "incomplete"}">
+<body class="${trusted ? "trusted" : "doubtful"}">
 <header id="verdict" class="${tone}"><div class="wrap">
 <div class="outcome">
 <span class="emblem" aria-hidden="true">${sign}</span>
@@ -99,7 +100,7 @@ export function renderHtml(report: Report): string {
 <p class="counts">${countLinks(run.counts)}</p>
 </div>
 <div id="bar"></div>
-${warningCallouts(warningsOf(run))}${gate ? gateCallout(gate) : ""}
+${warningCallouts(warningsOf(report))}${gate ? gateCallout(gate) : ""}
 </div></header>
 <nav aria-label="Views"><div id="tabs" class="wrap"></div></nav>
 <main id="main" class="wrap" tabindex="-1">${failuresWithoutScript(report)}</main>

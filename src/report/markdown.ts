@@ -153,7 +153,7 @@ export function renderMarkdown(report: Report): string {
   const opening = [
     `## ${EMOJI[tone]} ${word}: ${words.headline(run, groups.length)}`,
     `**${words.countsLine(run.counts)}** · ${prose([report.title, ...words.notesOf(report)].join(" · "))}`,
-    ...listSection("Warnings", words.warningsOf(run), prose),
+    ...listSection("Warnings", words.warningsOf(report), prose),
     ...(gate ? gateSections(gate) : []),
   ];
   const closing = [

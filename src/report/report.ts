@@ -9,6 +9,8 @@ export interface Report {
   /** Short statements under the verdict: where the run came from, its commit, what it cost. */
   notes: string[];
   run: Run;
+  /** Why the run may no longer describe the code. */
+  stale?: string[];
   /** Largest first. */
   groups: FailureGroup[];
   /** By test id: the lines around the deepest frame in the project's own code. */
@@ -46,6 +48,8 @@ export interface Changes {
   base: string;
   warnings: string[];
   tests: Change[];
+  /** The files, classes or modules whose tests were all removed. */
+  gone: string[];
 }
 
 /** The kinds that occur, gravest first. */

@@ -1,6 +1,6 @@
 // The words and signs that the page, the Markdown and the terminal share.
 import { type Counts, type Run, type Verdict, verdictOf } from "../model/run.ts";
-import type { Change, ChangeKind, Gate, Report, SlowerTest } from "./report.ts";
+import type { Change, ChangeKind, Changes, Gate, Report, SlowerTest } from "./report.ts";
 
 export type Tone = "good" | "bad" | "warn" | "quiet";
 
@@ -31,6 +31,8 @@ export const CHANGE_LABELS: Record<ChangeKind, { heading: string; badge: string;
   other: { heading: "Other changes", badge: "changed", tone: "quiet" },
 };
 
+const DOUBTFUL_PASS: Label = { word: "Passed, with doubts", sign: "?", tone: "warn" };
+const MODULES_NAMED = 3;
 const INCOMPLETE_WARNING = "The run is incomplete: tests that it does not list may never have run.";
 
 export function gateLabel({ exit_code }: Gate): Label {
@@ -39,10 +41,27 @@ export function gateLabel({ exit_code }: Gate): Label {
   return { word: "Gate cannot tell", sign: "?", tone: "warn" };
 }
 
-/** What heads a report. A run that passes only because tests went missing must not be headed in green. */
-export function leadLabel({ run, gate }: Report): Label {
-  const verdict = verdictOf(run);
-  return verdict === "PASSED" && gate?.exit_code ? gateLabel(gate) : VERDICT_LABELS[verdict];
+function lossesOf({ base, tests, gone }: Changes): string[] {
+  const silenced = tests.filter(({ kind }) => kind === "silenced").length;
+  const more = gone.length > MODULES_NAMED ? ` and ${number(gone.length - MODULES_NAMED)} more` : "";
+  return [
+    silenced > 0 && `${counted(silenced, "failing test")} of ${base} ${silenced > 1 ? "were" : "was"} ` +
+      "removed or skipped, not fixed.",
+    gone.length > 0 && `All tests of ${gone.slice(0, MODULES_NAMED).join(", ")}${more} are gone since ${base}.`,
+  ].filter((loss) => loss !== false);
+}
+
+/** Why the results may look better than the code is. Where there is a gate, it judges the tests that were lost. */
+export function doubtsOf({ stale = [], changes, gate }: Report): string[] {
+  return [...stale.map((reason) => `The run is out of date. ${reason}`), ...changes && !gate ? lossesOf(changes) : []];
+}
+
+/** What heads a report. A run that passes only because it is old, or lost tests, must not be headed in green. */
+export function leadLabel(report: Report): Label {
+  const verdict = verdictOf(report.run);
+  if (verdict !== "PASSED") return VERDICT_LABELS[verdict];
+  if (report.gate?.exit_code) return gateLabel(report.gate);
+  return doubtsOf(report).length > 0 ? DOUBTFUL_PASS : VERDICT_LABELS.PASSED;
 }
 
 export function number(value: number): string {
@@ -83,8 +102,9 @@ export function countsLine({ passed, failed, skipped }: Counts): string {
   return `${number(failed)} failed, ${number(passed)} passed, ${number(skipped)} skipped`;
 }
 
-export function warningsOf({ complete, warnings }: Run): string[] {
-  return complete ? warnings : [INCOMPLETE_WARNING, ...warnings];
+export function warningsOf(report: Report): string[] {
+  const { complete, warnings } = report.run;
+  return [...complete ? [] : [INCOMPLETE_WARNING], ...doubtsOf(report), ...warnings];
 }
 
 export function transition({ before, after }: Change): string {

@@ -6,7 +6,7 @@ import { CONFIG_FILE_NAMES } from "../pytest/config.ts";
 import { ancestorsOf, firstHolding, isFile, isInside } from "../system/files.ts";
 import type { Caller, Evidence } from "./evidence.ts";
 import { listProjectFiles } from "./project-files.ts";
-import { readReports } from "./reports/read.ts";
+import { readReports, type Reports } from "./reports/read.ts";
 import { type HeldRun, heldRun } from "./run-cache.ts";
 import { idOfContent, idOfFiles, type LocalFiles, savedRun } from "./saved-runs.ts";
 import { staleReasons } from "./staleness.ts";
@@ -24,6 +24,12 @@ async function projectAround(file: string, { confinedTo }: Caller): Promise<Loca
 export async function assessNamed({ origin, run }: HeldRun, local?: LocalFiles): Promise<Evidence> {
   const files = local?.files ?? (origin.root === undefined ? new Map() : await listProjectFiles(origin.root));
   return { ...origin, run, stale_reasons: await staleReasons(origin, files) };
+}
+
+/** Why reports may no longer describe the project in which they lie. */
+export async function whyStale({ run, files }: Reports, caller: Caller): Promise<string[]> {
+  const local = files[0] === undefined ? undefined : await projectAround(files[0], caller);
+  return local ? await staleReasons(savedRun(idOfFiles(files), run, files, local, true).origin, local.files) : [];
 }
 
 export function evidenceOfRun(run: Run): Promise<Evidence> {

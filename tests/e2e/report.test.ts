@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { existsSync, lstatSync, symlinkSync } from "node:fs";
+import { existsSync, lstatSync, symlinkSync, utimesSync } from "node:fs";
 import { cli, cliJson } from "../support/binary.ts";
 import { makeFolder } from "../support/folder.ts";
 import { SECRET } from "../report/samples.ts";
@@ -100,4 +100,40 @@ Deno.test("report writes through a link, and refuses what would lose data", asyn
   }
   assert.equal(folder.read("a.xml"), junit(PASSING));
   assert.ok(!existsSync(folder.path("r")));
+});
+
+Deno.test("a pass that came from silencing a failure, or from losing a module, is not green in any form", async () => {
+  const other = PASSING.replace("test_cart", "test_tax");
+  const skipped = PASSING.replace("/>", "><skipped/></testcase>");
+  using folder = makeFolder({
+    "base.xml": junit(FAILING, other),
+    "silenced.xml": junit(skipped, other),
+    "lost.xml": junit(PASSING),
+    "fixed.xml": junit(PASSING, other),
+  });
+  const run = (...args: string[]) => cli(args, { cwd: folder.root });
+  const forms = ["--html", "r.html", "--markdown", "r.md", "--github"];
+  for (const [head, doubt] of [["silenced.xml", "removed or skipped, not fixed"], ["lost.xml", "are gone since"]]) {
+    const { stdout } = await run("report", head, "--base", "base.xml", ...forms);
+    assert.match(stdout, /^::warning title=Doubtful results::[^]*\nPASSED, WITH DOUBTS: .*\n$/);
+    assert.match(folder.read("r.md"), /^## ⚠️ Passed, with doubts/);
+    assert.match(folder.read("r.html"), /<header id="verdict" class="warn">/);
+    assert.ok([stdout, folder.read("r.md"), folder.read("r.html")].every((text) => text.includes(doubt)), head);
+  }
+  assert.match((await run("report", "fixed.xml", "--base", "base.xml")).stdout, /^PASSED: /);
+
+  await run("ledger", "import", "base.xml", "--id", "one", "--branch", "main");
+  await run("ledger", "import", "silenced.xml", "--id", "two", "--branch", "topic");
+  assert.match((await run("report", "ledger:two")).stdout, /^PASSED, BUT NOT THE GATE: /);
+});
+
+Deno.test("a report that is older than the code says so, unless a pipeline's checkout dated the code", async () => {
+  using folder = makeFolder({ "conftest.py": "", "junit.xml": junit(PASSING) });
+  const report = async (env = {}) => (await cliJson(["report", "junit.xml"], { cwd: folder.root, env })).result;
+  assert.equal((await report()).clean, true);
+  utimesSync(folder.path("junit.xml"), new Date(0), new Date(0));
+  const { verdict, clean, warnings } = await report();
+  assert.deepEqual([verdict, clean], ["PASSED", false]);
+  assert.match(warnings.join(), /out of date.*conftest.py/);
+  assert.equal((await report({ CI: "true" })).clean, true);
 });

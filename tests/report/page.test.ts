@@ -22,6 +22,16 @@ browserTest("the report page", {
     assert.ok(await page.getByText("pricing two mugs").isVisible());
   },
 
+  async "names a test on each cause, shortens long paths, and cites no evidence where there is none"(open) {
+    const frames = [{ file: `/${"builds/".repeat(12)}shop/src/cart.ts`, line: 7 }];
+    const late = ["slow a", "slow b"].map((id) => failing(id, { message: "timed out" }));
+    await using page = await open(renderHtml(reportOf([...late, failing("adds", { message: "no", frames })])));
+    await page.ready();
+    assert.deepEqual(await page.texts(".where"), ["slow a and 1 more", "…/shop/src/cart.ts:7 · adds"]);
+    assert.equal(await page.getAttribute(".where [title]", "title"), `${frames[0].file}:7`);
+    assert.deepEqual(await page.texts(".group .label"), []);
+  },
+
   async "searches names and failure text, and filters by status"(open) {
     await using page = await open(SHOP);
     await page.ready();

@@ -1,13 +1,16 @@
 // Joins a run, its base and the ledger into one report.
 import path from "node:path";
+import process from "node:process";
 import { groupFailures } from "../../analysis/groups.ts";
 import { redactRun } from "../../analysis/redact.ts";
 import { ExpectedError } from "../../model/errors.ts";
 import { type Run, withExitCode } from "../../model/run.ts";
 import { changesSince } from "../../report/changes.ts";
 import type { Report } from "../../report/report.ts";
+import { whyStale } from "../../sources/named-evidence.ts";
+import { readReports } from "../../sources/reports/read.ts";
 import type { LedgerReportData } from "../ledger/report-data.ts";
-import { loadRun } from "../load-run.ts";
+import { loadRun, storedRunOf } from "../load-run.ts";
 import type { Context } from "../operation.ts";
 import type { ReportInput } from "./report.ts";
 
@@ -51,11 +54,19 @@ async function askLedger(
   );
 }
 
+async function readFiles(paths: string[], context: Context): Promise<{ run: Run; stale: string[] }> {
+  const reports = await readReports(paths, context);
+  // A pipeline dates each file by its checkout, which in a later job comes after the run.
+  return { run: reports.run, stale: process.env.CI ? [] : await whyStale(reports, context) };
+}
+
 export async function gatherReport(input: ReportInput, context: Context): Promise<Report> {
   const runId = input.paths[0]?.match(/^ledger:(.*)/s)?.[1];
   checkUsage(input, runId !== undefined, context);
+  const stored = await storedRunOf(input.paths, context);
+  const read = stored ? { run: stored.run, stale: [] } : await readFiles(input.paths, context);
   // Redacted ids are the ones that the ledger has.
-  const run = redactRun(withExitCode(await loadRun(input.paths, context), input.exit_code));
+  const run = redactRun(withExitCode(read.run, input.exit_code));
   const ledger = await askLedger(run, runId, input, context);
   const base = input.base === undefined
     ? ledger.base
@@ -64,6 +75,7 @@ export async function gatherReport(input: ReportInput, context: Context): Promis
     title: input.title ?? ledger.title ?? path.basename(context.cwd),
     notes: runId === undefined ? [sourceName(input.paths), ...ledger.notes] : ledger.notes,
     run,
+    stale: read.stale,
     groups: groupFailures(run),
     changes: base && changesSince(base, run),
     history: ledger.history,

@@ -24,6 +24,9 @@ const output = z.object({
   verdict: z.enum(VERDICTS),
   summary: z.string(),
   counts: countsShape,
+  clean: z.boolean().describe(
+    "The run passed, is not older than the code, lost no failing test or whole module, and passes any gate",
+  ),
   warnings: z.array(z.string()),
   gate: z.object({ exit_code: z.int(), summary: z.string() }).nullable(),
   html: nullableText.describe("The absolute path of each file that was written"),
@@ -35,8 +38,13 @@ const output = z.object({
 export type ReportInput = z.output<typeof input>;
 export type ReportResult = z.output<typeof output>;
 
+function lead({ verdict, clean, gate }: ReportResult, style: Style): string {
+  if (verdict !== "PASSED" || clean) return verdictText(verdict, style);
+  return style.bold(style.yellow(gate?.exit_code ? "PASSED, BUT NOT THE GATE" : "PASSED, WITH DOUBTS"));
+}
+
 function view(result: ReportResult, style: Style): string {
-  const verdict = verdictText(result.verdict, style);
+  const verdict = lead(result, style);
   const written = (label: string, file: string | null): string[] => file ? [`${label} ${style.link(file, file)}`] : [];
   return [
     `${verdict}: ${result.summary}`,
@@ -79,7 +87,7 @@ export const reportOperation: Operation = defineOperation({
         ? undefined
         : [...result.annotations, defuseCiCommands(showControls(view(result, PLAIN)))].join("\n"),
     remarks: (result, { github }) =>
-      github && result.job_summary === null
+      github && result.job_summary === null && result.markdown === null
         ? "GITHUB_STEP_SUMMARY is not set, so no job summary was written. Use --markdown FILE to keep it."
         : undefined,
   },

@@ -8,12 +8,14 @@ import { readExcerpts } from "../../report/excerpts.ts";
 import { renderHtml } from "../../report/html.ts";
 import { renderMarkdown } from "../../report/markdown.ts";
 import { openRepository } from "../../report/repository.ts";
-import { safeLine } from "../../report/safe-text.ts";
-import { gateLabel, headline, warningsOf } from "../../report/wording.ts";
+import { safeLine, safeText } from "../../report/safe-text.ts";
+import { gateLabel, headline, leadLabel, warningsOf } from "../../report/wording.ts";
 import { makeStateFolder } from "../../system/state-folder.ts";
 import type { Context } from "../operation.ts";
 import { gatherReport } from "./gather-report.ts";
 import type { ReportInput, ReportResult } from "./report.ts";
+
+const SENTENCE_CHARS = 2000;
 
 export async function writeReports(input: ReportInput, context: Context): Promise<ReportResult> {
   const { cwd, signal } = context;
@@ -45,9 +47,10 @@ export async function writeReports(input: ReportInput, context: Context): Promis
     verdict: verdictOf(run),
     summary: headline(run, groups.length),
     counts: run.counts,
-    warnings: warningsOf(run),
+    clean: leadLabel(report).tone === "good",
+    warnings: warningsOf(report).map((warning) => safeText(warning, SENTENCE_CHARS)),
     gate: gate
-      ? { exit_code: gate.exit_code, summary: safeLine(`${gateLabel(gate).word}: ${gate.summary}`, 2000) }
+      ? { exit_code: gate.exit_code, summary: safeLine(`${gateLabel(gate).word}: ${gate.summary}`, SENTENCE_CHARS) }
       : null,
     html: html || null,
     markdown: markdown || null,

@@ -7,7 +7,7 @@ import { type DiffRow, diffValues } from "../value-diff.ts";
 import { counted } from "../wording.ts";
 import { conversationsView } from "./conversation.ts";
 import { type Child, disclosure, h } from "./dom.ts";
-import { note, pagedList, textBlock } from "./parts.ts";
+import { note, pagedList, placeName, textBlock } from "./parts.ts";
 
 const GUTTERS: Record<DiffRow["kind"], string> = { expected: "− expected", actual: "+ actual", same: "", folded: "⋯" };
 const STREAMS = { stdout: "Standard output", stderr: "Standard error", log: "Log" } as const;
@@ -51,7 +51,7 @@ function frameView(frame: Frame, innermost: boolean, excerpt?: SourceLine[]): HT
   return h(
     "div",
     "frame",
-    h("div", "place", placeOf(frame), frame.function && h("span", "soft", ` in ${frame.function}`)),
+    h("div", "place", placeName(placeOf(frame)), frame.function && h("span", "soft", ` in ${frame.function}`)),
     lines.map(({ text, line }) => {
       const raised = innermost && line === frame.line;
       return codeLine(raised ? "raised" : "", `${raised ? "▸ " : ""}${line ?? ""}`, text);

@@ -17,6 +17,23 @@ export function sign({ word, sign, tone }: Label, description = word): HTMLEleme
   return h("span", { class: `sign ${tone}`, role: "img", "aria-label": description, title: description }, sign);
 }
 
+const BREAKABLE_CHARS = 400;
+const LONG_PLACE_CHARS = 70;
+const FOLDERS_KEPT = 2;
+
+/** Lets a long name wrap after its separators, where a browser would otherwise split it in mid-word. */
+export function breakable(name: string): Child[] {
+  if (name.length > BREAKABLE_CHARS) return [name];
+  return name.split(/(?<=[/._:])(?=[^/._:\d])/).flatMap((part, index) => index > 0 ? [h("wbr"), part] : part);
+}
+
+/** A long path is mostly the folders of the machine that ran the tests. The whole of it shows on hovering. */
+export function placeName(place: string): HTMLElement {
+  const tail = place.split("/").slice(-1 - FOLDERS_KEPT).join("/");
+  const isLong = place.length > LONG_PLACE_CHARS && tail !== place;
+  return h("span", { title: isLong && place }, breakable(isLong ? `…/${tail}` : place));
+}
+
 export function badge(text: string, tone: Tone): HTMLElement {
   return h("span", `badge ${tone}`, text);
 }

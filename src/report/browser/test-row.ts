@@ -3,7 +3,7 @@ import type { Outcome } from "../report.ts";
 import { CHANGE_LABELS, duration } from "../wording.ts";
 import { type Child, h } from "./dom.ts";
 import type { Page } from "./page.ts";
-import { badge, OUTCOME_LABELS, sign } from "./parts.ts";
+import { badge, breakable, OUTCOME_LABELS, sign } from "./parts.ts";
 import { href } from "./route.ts";
 
 export function outcomeOf({ status, retries }: PageTest): NonNullable<Outcome> {
@@ -20,12 +20,17 @@ export function badgesOf(page: Page, ids: string[]): Child[] {
   ];
 }
 
-/** The id, with the part that a test shares with its neighbours set back. */
-export function testName(page: Page, id: string): HTMLElement {
+/** An id as the part that a test shares with its neighbours, and its own name. */
+export function splitId(page: Page, id: string): [shared: string, own: string] {
   const suite = page.testById.get(id)?.suite ?? "";
   const shared = suite && id !== suite && id.startsWith(suite) ? /^[\s:.›>/]+/.exec(id.slice(suite.length)) : null;
   const split = shared ? suite.length + shared[0].length : 0;
-  return h("span", "name", h("span", "soft", id.slice(0, split)), h("wbr"), id.slice(split));
+  return [id.slice(0, split), id.slice(split)];
+}
+
+export function testName(page: Page, id: string): HTMLElement {
+  const [shared, own] = splitId(page, id);
+  return h("span", "name", h("span", "soft", breakable(shared), h("wbr")), h("span", "own", breakable(own)));
 }
 
 /** A row that links to the test, unless the run no longer has it. */

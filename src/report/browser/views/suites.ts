@@ -3,7 +3,7 @@ import { compareText } from "../../../model/text.ts";
 import { counted, duration, number } from "../../wording.ts";
 import { type Child, h } from "../dom.ts";
 import type { Page } from "../page.ts";
-import { badge, countsBar, note, pagedList, panel } from "../parts.ts";
+import { badge, breakable, countsBar, note, pagedList, panel } from "../parts.ts";
 import { href } from "../route.ts";
 
 const NOTHING_RAN = "Nothing was tested. Check that the runner found its tests, and that this is the file it wrote.";
@@ -26,7 +26,7 @@ function suitesOf(page: Page): Suite[] {
 }
 
 function suiteRow({ name }: Suite, badges: Child[], ...figures: Child[]): HTMLElement {
-  const label = h("span", "grow", h("span", "name", name), badges);
+  const label = h("span", "grow", h("span", "name", breakable(name)), badges);
   return h("a", { class: "row", href: href("tests", { suite: name }) }, label, figures);
 }
 
