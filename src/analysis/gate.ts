@@ -7,6 +7,7 @@ import { DECISION_KINDS, type DecisionKind } from "./gate-kinds.ts";
 import { goneModules } from "./gone-modules.ts";
 import { didRun } from "./history.ts";
 import { outagesOf } from "./outages.ts";
+import { renumberedAfter } from "./repeats.ts";
 
 export interface Decision {
   kind: DecisionKind;
@@ -54,9 +55,12 @@ function judgeFailure(test: TestResult, before: TestResult | undefined, hasBasel
     return decide("new_failure", test, `Fails, and was skipped in the baseline (${cause}).`);
   }
   if (before.status === "passed") return decide("regression", test, `Passed in the baseline and now fails (${cause}).`);
-  return fingerprintOf(before) === fingerprintOf(test)
-    ? decide("known_failure", test, `Fails in the baseline too, with the same cause (${cause}).`)
-    : decide("cause_changed", test, `Fails with another cause (${cause}) than in the baseline (${causeOf(before)}).`);
+  const former = causeOf(before);
+  if (fingerprintOf(before) !== fingerprintOf(test)) {
+    return decide("cause_changed", test, `Fails with another cause (${cause}) than in the baseline (${former}).`);
+  }
+  const wording = former === cause ? cause : `${cause}; there ${former}`;
+  return decide("known_failure", test, `Fails in the baseline too, with the same cause (${wording}).`);
 }
 
 function unnamedIn({ counts, tests }: Run): number {
@@ -78,11 +82,21 @@ function withoutMended(base: TestResult[], head: TestResult[]): TestResult[] {
   return base.filter((test) => !mended.has(test));
 }
 
-function judgeFormerFailure(before: TestResult, after: TestResult | undefined, head: Run): Decision | [] {
+function judgeFormerFailure(
+  before: TestResult,
+  after: TestResult | undefined,
+  head: Run,
+  isRenumbered: boolean,
+): Decision | [] {
   if (after?.status === "skipped") {
     return decide("failing_test_skipped", before, "Failed in the baseline and is now skipped, not fixed.");
   }
-  if (after || !head.complete || head.counts.total === 0) return [];
+  if (!head.complete || head.counts.total === 0) return [];
+  if (after?.status === "passed" && isRenumbered) {
+    const reason = "Failed in the baseline, and one of the tests with this name is gone. The pass may be another's.";
+    return decide("failing_test_removed", before, reason);
+  }
+  if (after) return [];
   return unnamedIn(head) > 0
     ? decide("unnamed_tests", before, "Failed in the baseline, and this run does not name the tests that passed.")
     : decide("failing_test_removed", before, "Failed in the baseline and is now gone, not fixed.");
@@ -110,6 +124,32 @@ function judgeWhole(head: Run, base: Run | null): Decision[] {
   return decisions;
 }
 
+/** A JUnit file does not say that its runner stopped at the first failure, and that failure may be excused. */
+function judgeEnding(head: TestResult[], base: TestResult[], decisions: Decision[]): Decision[] {
+  const last = head.at(-1);
+  if (!last || !isFailing(last) || !decisions.some(({ kind, test }) => kind === "quarantined" && test === last.id)) {
+    return [];
+  }
+  const [position, present] = [base.findIndex(({ id }) => id === last.id), byId(head)];
+  const rest = position < 0 ? [] : base.slice(position + 1);
+  if (rest.length === 0 || rest.some(({ id }) => present.has(id))) return [];
+  const reason = `The run ends at the failure of ${last.id}, without the ${plural(rest.length, "test")} after it.`;
+  return [{ kind: "incomplete", test: null, reason, about: [last.id] }];
+}
+
+/** Passing tests may be removed or skipped freely, but not unnoticed. */
+export function lossesOf(base: Run, head: Run): string[] {
+  if (!head.complete || unnamedIn(head) > 0) return [];
+  const after = byId(head.tests);
+  const passed = base.tests.filter(({ status }) => status === "passed");
+  return Object.entries({ gone: undefined, skipped: "skipped" }).flatMap(([fate, status]) => {
+    const lost = passed.filter(({ id }) => after.get(id)?.status === status);
+    return lost[0]
+      ? `Passed in the baseline and now ${fate}: ${plural(lost.length, "test")}, such as ${lost[0].id}.`
+      : [];
+  });
+}
+
 export function judgeRun({ head, base, quarantineOf, today }: GateCase): Decision[] {
   function withQuarantine(decision: Decision, subject = decision.test): Decision {
     const entry = subject === null ? undefined : quarantineOf(subject);
@@ -122,10 +162,13 @@ export function judgeRun({ head, base, quarantineOf, today }: GateCase): Decisio
   }
   const expected = withoutMended(base?.tests ?? [], head.tests);
   const [before, after] = [byId(expected), byId(head.tests)];
+  const isRenumbered = renumberedAfter(expected.filter(({ id }) => !after.has(id)));
   const ofTests = [
     ...head.tests.filter(isFailing).map((test) => judgeFailure(test, before.get(test.id), base !== null)),
-    ...expected.filter(isFailing).flatMap((test) => judgeFormerFailure(test, after.get(test.id), head)),
-  ];
+    ...expected.filter(isFailing).flatMap((test) =>
+      judgeFormerFailure(test, after.get(test.id), head, isRenumbered(test))
+    ),
+  ].map((decision) => withQuarantine(decision));
   const showsAbsence = head.complete && head.counts.total > 0 && unnamedIn(head) === 0;
   const ofModules = (showsAbsence ? goneModules(expected, head.tests) : []).map(({ name, tests }) => {
     const reason = `${name} had ${plural(tests.length, "test")} in the baseline, and this run has no trace of it.`;
@@ -134,6 +177,7 @@ export function judgeRun({ head, base, quarantineOf, today }: GateCase): Decisio
       name,
     );
   });
-  return [...judgeWhole(head, base), ...ofTests.map((decision) => withQuarantine(decision)), ...ofModules]
+  const ofEnding = showsAbsence ? judgeEnding(head.tests, expected, ofTests) : [];
+  return [...judgeWhole(head, base), ...ofEnding, ...ofTests, ...ofModules]
     .sort((left, right) => DECISION_KINDS.indexOf(left.kind) - DECISION_KINDS.indexOf(right.kind));
 }

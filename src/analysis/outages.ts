@@ -36,6 +36,14 @@ function isLoadFailure(test: TestResult): boolean {
   return test.failure?.phase === "collect" || isScript(test.name);
 }
 
+/** What runners call the failure of a hook: nothing, the class, or one of these. */
+const HOOK_NAME =
+  /^(?:initializationError|executionError|classMethod|setUp(?:Class|Module)\b.*|TestMain|\(unnamed\))?$|"before (?:all|each)" hook/;
+
+function isOutsideTests(test: TestResult): boolean {
+  return isLoadFailure(test) || HOOK_NAME.test(test.name) || [test.class_name, test.suite].includes(test.name);
+}
+
 function byScope(outages: Outage[], scopesOfEntry: (entry: TestResult) => (string | undefined)[]): Map<string, Outage> {
   return new Map(
     outages.flatMap((outage) =>
@@ -67,7 +75,10 @@ export function outagesOf({ pairs, onlyOwn, onlyOther, suspicious }: Sides): Out
   const unloaded = suspicious ? outages.find(({ entry }) => isLoadFailure(entry)) : undefined;
   [...onlyOther, ...skipped].forEach((test, index) => {
     const scopes = scopesOf(test);
-    const outage = scopes.map((scope) => named.get(scope) ?? emptied.get(scope)).find(Boolean);
+    // An ordinary test that had an error and was replaced by another has not been mended.
+    const explains = (outage: Outage | undefined): Outage | undefined =>
+      outage && (suspicious || index >= onlyOther.length || isOutsideTests(outage.entry)) ? outage : undefined;
+    const outage = scopes.map((scope) => named.get(scope) ?? explains(emptied.get(scope))).find(Boolean);
     const vanishedWithoutFile = index < onlyOther.length && !test.file && !scopes.some((scope) => /[/.]/.test(scope));
     (outage ?? (vanishedWithoutFile ? unloaded : undefined))?.displaced.push(test);
   });

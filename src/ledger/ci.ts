@@ -24,9 +24,12 @@ function joined(...parts: (string | undefined)[]): string | undefined {
   return parts.every(Boolean) ? parts.join("-") : undefined;
 }
 
-/** A pull request from a fork's `main` must not enter the history of ours. */
+export const USUAL_TRUNKS = ["main", "master"];
+
+/** A pull request from a fork's `main` must not enter the history of ours, whichever branch it is meant for. */
 function branches(source: string | undefined, target: string | undefined, request: string | undefined): Build {
-  return { branch: target && source === target ? `pull/${request ?? source}` : source, target };
+  const isMistakable = target !== undefined && [target, ...USUAL_TRUNKS].includes(source ?? "");
+  return { branch: isMistakable ? `pull/${request ?? source}` : source, target };
 }
 
 const SERVICES: Record<string, (env: Environment) => Build> = {

@@ -84,6 +84,12 @@ export async function findRun(sql: Sql, id: string): Promise<StoredRun> {
   throw new ExpectedError("RunNotFoundError", `Run not found in the ledger: ${id}. ${advice}`);
 }
 
+/** The ids of the variants that were imported under the id of this run, which has none itself. */
+export async function variantsBeside(sql: Sql, run: StoredRun): Promise<string[]> {
+  const variants = await selectRuns(sql, "WHERE given_id = ? AND run <> ? ORDER BY id", [run.id, run.key]);
+  return variants.map(({ id }) => id);
+}
+
 export interface Selection {
   limit: number;
   offset?: number;

@@ -1,10 +1,10 @@
 // Which project, branch and variant a question is about, where the caller leaves that open.
 import { ExpectedError } from "../model/errors.ts";
+import { USUAL_TRUNKS } from "./ci.ts";
 import { newestRuns, type Scope, selectRuns, type StoredRun, windowEndingAt, withPastOf } from "./runs.ts";
 import type { Sql } from "./storage/engine.ts";
 import { surroundingsOf } from "./surroundings.ts";
 
-const USUAL_TRUNKS = ["main", "master"];
 const CHOICES_SHOWN = 20;
 
 async function distinct(sql: Sql, column: keyof Scope, within: Partial<Scope>): Promise<string[]> {

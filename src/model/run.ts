@@ -129,12 +129,21 @@ export function asksForExitCode(warning: string): boolean {
   return warning.endsWith(EXIT_CODE_ADVICE);
 }
 
-/** A runner that exits non-zero with no failure on record has failed somewhere that its report does not cover. */
+function failuresExplain({ counts, format, runner, stopped_early }: Run, exitCode: number): boolean {
+  if (counts.failed === 0) return false;
+  // pytest exits 1 for failures and 2 to 4 for a session that broke off, which its JUnit file need not show.
+  if (runner === "pytest" && format === "junit" && !stopped_early && exitCode >= 2 && exitCode <= 4) return false;
+  // `timeout`, the shell and signals give 124 to 159, and a crash on Windows more than a byte. Mocha gives the count.
+  const wasEnded = (exitCode >= 124 && exitCode <= 159) || exitCode < 0 || exitCode > 255;
+  return !wasEnded || exitCode === counts.failed;
+}
+
+/** A runner whose exit code no failure explains has failed somewhere that its report does not cover. */
 export function withExitCode(run: Run, exitCode: number | undefined): Run {
   if (exitCode === 0 && run.warnings.some(asksForExitCode)) {
     return { ...run, warnings: run.warnings.filter((warning) => !asksForExitCode(warning)) };
   }
-  if (!exitCode || run.counts.failed > 0) return run;
+  if (!exitCode || failuresExplain(run, exitCode)) return run;
   const warning = `The runner exited with code ${exitCode}, which no failure in the results explains.`;
   return { ...run, complete: false, warnings: [...withExitCode(run, 0).warnings, warning] };
 }

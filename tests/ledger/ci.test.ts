@@ -62,11 +62,9 @@ Deno.test("each CI service gives the run's labels", () => {
 });
 
 Deno.test("a pull request from a fork's main stays out of main's history", () => {
-  const build = buildOf({
-    GITHUB_ACTIONS: "true",
-    GITHUB_HEAD_REF: "main",
-    GITHUB_BASE_REF: "main",
-    GITHUB_REF: "refs/pull/12/merge",
-  });
-  assert.deepEqual([build?.branch, build?.target], ["pull/12", "main"]);
+  for (const [source, target] of [["main", "main"], ["main", "release"], ["develop", "develop"]]) {
+    const refs = { GITHUB_HEAD_REF: source, GITHUB_BASE_REF: target, GITHUB_REF: "refs/pull/12/merge" };
+    const build = buildOf({ GITHUB_ACTIONS: "true", ...refs });
+    assert.deepEqual([build?.branch, build?.target], ["pull/12", target]);
+  }
 });

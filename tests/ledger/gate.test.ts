@@ -24,6 +24,8 @@ ledgerTest("only what is the run's own fault blocks it", async (ledger) => {
     [{ old: "-" }, {}, 1, "failing_test_removed Shop.old"],
     [{ old: "S" }, {}, 1, "failing_test_skipped Shop.old"],
     [{ old: "P" }, { exit_code: 2 }, 3, "incomplete"],
+    [{}, { exit_code: 1 }, 0, "known_failure Shop.old"],
+    [{}, { exit_code: 137 }, 3, "incomplete", "known_failure Shop.old"],
     [{ old: "-" }, { shard: "1/2" }, 3, "incomplete"],
     [{ old: "-", ok: "F" }, { shard: "1/2" }, 1, "regression Shop.ok", "incomplete"],
     [{ ok: "-", spare: "-", old: "-", off: "-" }, {}, 3, "empty"],
@@ -33,6 +35,54 @@ ledgerTest("only what is the run's own fault blocks it", async (ledger) => {
     assert.deepEqual(await judge(ledger, `pr${index}`), expected, JSON.stringify([changes, flags]));
   }
   assert.deepEqual(await judge(ledger, "pr0", { baseline_branch: "develop" }), [1, "new_failure Shop.old"]);
+});
+
+ledgerTest("pytest's exit code shows an interruption that its JUnit file does not", async (ledger) => {
+  const files = { "junit.xml": junit({ "test_a.test_x": "F" }).replace('name="shop"', 'name="pytest"') };
+  await ledger.addFiles("base", files);
+  for (const exit_code of [1, 2]) await ledger.addFiles(`pr${exit_code}`, files, { ...PR, exit_code });
+  assert.deepEqual([(await judge(ledger, "pr1"))[0], (await judge(ledger, "pr2"))[0]], [0, 3]);
+});
+
+ledgerTest("deleting a failing test does not pass for a fix when another test takes its place", async (ledger) => {
+  const twins = (...bodies: string[]) => ({
+    "a.xml": `<testsuite>${bodies.map((body) => `<testcase name="adds">${body}</testcase>`).join("")}</testsuite>`,
+  });
+  await ledger.addFiles("twins", twins("<failure/>", ""));
+  await ledger.addFiles("deleted", twins(""), PR);
+  await ledger.addFiles("fixed", twins("", ""), PR);
+  assert.deepEqual(await judge(ledger, "deleted"), [1, "failing_test_removed adds"]);
+  assert.deepEqual(await judge(ledger, "fixed"), [0]);
+  const countsOf = async (headId: string) => (await ledger.ask("compare", { baseId: "twins", headId })).counts;
+  assert.deepEqual([await countsOf("deleted"), await countsOf("fixed")], [{ not_observed: 1 }, { recovered: 1 }]);
+
+  await ledger.add("errors", { "Pay.charges": "E", "Stock.initializationError": "E" });
+  await ledger.add("replaced", { "Pay.other": "P", "Stock.counts": "P" }, PR);
+  assert.deepEqual(await judge(ledger, "replaced"), [1, "failing_test_removed Pay.charges"]);
+});
+
+ledgerTest("a shard that is run again without its failing test leaves the verdict open", async (ledger) => {
+  await ledger.add("base", { a: "P", b: "P", c: "P" });
+  await ledger.add("pr", { a: "P" }, { ...PR, shard: "1/2" });
+  for (const [b, code] of [["F", 1], ["-", 3], ["S", 3], ["P", 0]] as const) {
+    await ledger.add("pr", { b, c: "P" }, { ...PR, shard: "2/2" });
+    assert.equal((await judge(ledger, "pr"))[0], code, b);
+  }
+});
+
+ledgerTest("a run that stopped at a quarantined failure leaves the verdict open", async (ledger) => {
+  await ledger.add("base", { a: "P", flaky: "P", z: "P" });
+  await ledger.add("stopped", { a: "P", flaky: "F" }, PR);
+  ledger.folder.write({ [QUARANTINE]: "- { test: flaky, reason: Timeouts, until: 2999-01-01 }" });
+  assert.deepEqual(await judge(ledger, "stopped"), [3, "incomplete", "quarantined Shop.flaky"]);
+});
+
+ledgerTest("a pass warns of the tests that were lost and the variants that were not judged", async ({ add, ask }) => {
+  await add("base", { a: "P", b: "P", c: "P" });
+  await add("pr", { a: "P", c: "S" }, PR);
+  await add("pr", { a: "F" }, { ...PR, variant: "arm" });
+  const { exit_code, warnings } = await ask("gate", { run: "pr" });
+  assert.match(`${exit_code} ${warnings}`, /^0 .*pr\+arm.*gone: 1 test, such as Shop\.b.*skipped: 1 test.*Shop\.c/);
 });
 
 ledgerTest("a module that is gone leaves the verdict open, and one that moved does not", async (ledger) => {

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { copyFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { ROOT } from "../../scripts/shell.ts";
@@ -159,7 +159,7 @@ for (const file of readdirSync(RECORDED)) {
 }
 
 /** A database with TestLedger's two tables, whose one failing test has the id that TestLedger gives it. */
-function writeTestLedger(file: string) {
+function writeTestLedger(file: string, days = [1, 2]) {
   using old = new DatabaseSync(file);
   old.exec(`PRAGMA journal_mode = WAL; PRAGMA user_version = 1;
     CREATE TABLE runs (id, project, branch, at, meta, digest, reports);
@@ -177,7 +177,7 @@ function writeTestLedger(file: string) {
     message: "a < b, DB_PASSWORD=hunter2",
     detail: "AssertionError\n\tat shop.Orders.total(Orders.kt:9)",
   };
-  for (const day of [1, 2]) {
+  for (const day of days) {
     const meta = {
       id: `old-${day}`,
       project: "shop",
@@ -250,3 +250,18 @@ ledgerTest(
     await assert.rejects(ask("runs"), /is a TestLedger database.*ledger import/);
   },
 );
+
+ledgerTest("a carried test takes its runner's id from the first report that has it", async (ledger) => {
+  const { addFiles, ask, folder } = ledger;
+  writeTestLedger(folder.path("old.db"));
+  await ask("import", { reports: ["old.db"] });
+  const suite = junit({ "C.rejectsDuplicate": "P" }).replace('"C"', '"shop.PaymentTest"');
+  await addFiles("new", { "TEST-shop.xml": `<testsuites name="jest tests">${suite}</testsuites>` });
+  rmSync(folder.path("old.db"));
+  writeTestLedger(folder.path("old.db"), [1, 2, 3]);
+  await ask("import", { reports: ["old.db"] });
+  assert.partialDeepStrictEqual(await ask("history", { testId: "12e1bca22e5077c7f7be1fb7" }), {
+    test: "shop.PaymentTest rejectsDuplicate",
+    observed: 4,
+  });
+});

@@ -50,7 +50,9 @@ export function dayOf(day: number) {
 }
 
 async function onServer(statement: string) {
-  const client = postgres(SERVER ?? "", { max: 1 });
+  // Without a URL the client would try whichever server this machine runs.
+  if (!SERVER) throw new Error("TESTIMONY_TEST_POSTGRES is not set.");
+  const client = postgres(SERVER, { max: 1 });
   await client.unsafe(statement).finally(() => client.end());
 }
 

@@ -1,6 +1,6 @@
 // The gate's answer for a stored run, with the evidence for each decision.
 import { blocks, exitCodeOf } from "../../analysis/gate-kinds.ts";
-import { type Decision, judgeRun, type QuarantineEntry } from "../../analysis/gate.ts";
+import { type Decision, judgeRun, lossesOf, type QuarantineEntry } from "../../analysis/gate.ts";
 import { assess, isUnsteady, tallyOf } from "../../analysis/stability.ts";
 import { EXIT } from "../../model/errors.ts";
 import { isFailing, type Run, type TestResult } from "../../model/run.ts";
@@ -9,7 +9,7 @@ import { citationOf, metaOf, runCitationOf } from "../citations.ts";
 import { knownKeysOf } from "../import/identities.ts";
 import { timelinesOf } from "../observations.ts";
 import type { GateResult } from "../results.ts";
-import type { StoredRun } from "../runs.ts";
+import { type StoredRun, variantsBeside } from "../runs.ts";
 import { pastOf, trunkOf } from "../scopes.ts";
 import type { Sql } from "../storage/engine.ts";
 import { wholeRun } from "../stored-run.ts";
@@ -83,6 +83,14 @@ function summaryOf(exitCode: number, decisions: Decision[], branch: string, base
   return `${plural(blocking, "blocking finding")} ${against}${excused}.`;
 }
 
+async function cautionsAbout(sql: Sql, head: StoredRun, baseline: StoredRun | undefined): Promise<string[]> {
+  const others = await variantsBeside(sql, head);
+  return [
+    ...(others.length > 0 ? [`Each variant needs a gate of its own. Not judged here: ${others.join(", ")}.`] : []),
+    ...(baseline?.dirty ? [`The baseline ${baseline.id} tested changes that were not committed.`] : []),
+  ];
+}
+
 /** Also gives the baseline's results, for a report to compare with. */
 export async function gateRun(
   sql: Sql,
@@ -96,7 +104,7 @@ export async function gateRun(
   const base = baseline && { ...await wholeRun(sql, baseline.run), stored: baseline.run };
   const sides = base ? [base, head] : [head];
 
-  const warnings: string[] = [];
+  const warnings = [...await cautionsAbout(sql, stored, base?.stored), ...(base ? lossesOf(base.run, head.run) : [])];
   const allHashes = new Map(sides.flatMap(({ hashes }) => [...hashes]));
   const quarantine = entriesBySubject(entries, sides.flatMap(({ run }) => run.tests), allHashes, warnings);
   const decisions = judgeRun({

@@ -1,12 +1,16 @@
 // Writes one import's results, and brings its run's totals up to date.
 import { FINGERPRINT_RULE, fingerprintOf } from "../../analysis/fingerprint.ts";
+import { didRun } from "../../analysis/history.ts";
 import { moduleOf } from "../../analysis/identity.ts";
 import { redactDeepWith } from "../../analysis/redact.ts";
 import { countTests, isFailing, type Run, type TestResult } from "../../model/run.ts";
+import { plural } from "../../model/text.ts";
 import { loadOrigins, mayHaveEvidence } from "../evidence.ts";
 import { blocksOf, type Observation, observationsOf, writeObservations } from "../observations.ts";
 import { headersOf, type Part, type PartHeader, partsOf, type RunTotals } from "../runs.ts";
 import { insert, nextKey, type Sql, type Value } from "../storage/engine.ts";
+import { loadTests } from "../tests.ts";
+import { renameCarriedTests } from "./aliases.ts";
 import { clean, evidenceOf } from "./clean.ts";
 import { Identities } from "./identities.ts";
 
@@ -15,6 +19,8 @@ export interface Delivery {
   /** The number of files that it was read from. */
   reports: number;
   digest: string;
+  /** It comes from a TestLedger database. */
+  isCarried?: boolean;
 }
 
 async function originKeysOf(sql: Sql, project: string, tests: TestResult[]): Promise<number[]> {
@@ -67,12 +73,13 @@ export async function writePart(
   sql: Sql,
   project: string,
   slot: Pick<Part, "run" | "shard" | "attempt">,
-  { run, reports, digest }: Delivery,
+  { run, reports, digest, isCarried }: Delivery,
 ): Promise<number[]> {
   const { tests, ...rest } = run;
   const others = (await partsOf(sql, [{ key: slot.run }])).filter(({ counts, shard }) =>
     counts && shard !== slot.shard
   );
+  if (!isCarried) await renameCarriedTests(sql, project, tests);
   const keys = await (await Identities.load(sql, project)).keysOf(tests, await modulesIn(sql, others));
   const origins = await originKeysOf(sql, project, tests);
   const part = await nextKey(sql, "parts", "part");
@@ -99,6 +106,22 @@ export async function writePart(
   return keys;
 }
 
+/** A warning if tests failed in a replaced attempt and have not run since: a second attempt must not just lose them. */
+async function lostFailures(sql: Sql, parts: Part[]): Promise<string[]> {
+  if (parts.every(({ counts }) => counts)) return [];
+  const open: number[] = [];
+  for await (const block of blocksOf(sql, parts.map(({ part }) => part))) {
+    const inParts = (counting: boolean): Observation[] =>
+      parts.flatMap(({ part, counts }) => counts === counting ? block.get(part) ?? [] : []);
+    const ran = new Set(inParts(true).filter(didRun).map(({ test }) => test));
+    open.push(...new Set(inParts(false).filter(isFailing).map(({ test }) => test).filter((test) => !ran.has(test))));
+  }
+  const [first] = open;
+  if (first === undefined) return [];
+  const { id } = (await loadTests(sql, [first]))(first);
+  return [`${plural(open.length, "test")} failed in a shard's earlier attempt and did not run again, such as ${id}.`];
+}
+
 export async function updateTotals(sql: Sql, key: number, shards: number): Promise<void> {
   const parts = await partsOf(sql, [{ key }]);
   const headers = await headersOf(sql, parts);
@@ -108,6 +131,8 @@ export async function updateTotals(sql: Sql, key: number, shards: number): Promi
   const unnamed = sum((header) => header.unnamed);
   // Shards can overlap, so several parts are counted again from what they add up to.
   const merged = parts.length > 1 ? await observationsOf(sql, { key }) : null;
+  // A log that names no passing tests cannot show that these were among them, and is taken at its word.
+  const lost = unnamed === 0 ? await lostFailures(sql, parts) : [];
   const totals: RunTotals = {
     counts: merged && unnamed === 0 ? countTests(merged) : {
       total: sum(({ counts }) => counts.total),
@@ -119,6 +144,7 @@ export async function updateTotals(sql: Sql, key: number, shards: number): Promi
     retried: merged?.filter(({ retries }) => retries > 0).length ?? sum(({ retried }) => retried),
     warnings: [
       ...(missing.length > 0 ? [`Of ${shards} shards, these have not arrived: ${missing.join(", ")}.`] : []),
+      ...lost,
       ...headers.flatMap(({ shard, warnings }) =>
         warnings.map((text) => shards > 1 ? `Shard ${shard}: ${text}` : text)
       ),
@@ -129,7 +155,8 @@ export async function updateTotals(sql: Sql, key: number, shards: number): Promi
       : null,
     revision: parts.length,
   };
-  const complete = missing.length === 0 && headers.every((header) => header.complete && !header.stopped_early);
+  const complete = missing.length + lost.length === 0 &&
+    headers.every((header) => header.complete && !header.stopped_early);
   await sql.query("UPDATE runs SET complete = ?, summary = ? WHERE run = ?", [
     Number(complete),
     JSON.stringify(totals),

@@ -9,14 +9,16 @@ import { compareText } from "../../model/text.ts";
 import type { Part } from "../../sources/reports/collect.ts";
 import { mergeParts } from "../../sources/reports/merge.ts";
 import type { Imported } from "../results.ts";
-import { insert, type Sql } from "../storage/engine.ts";
+import type { Sql } from "../storage/engine.ts";
 import { type LedgerPlace, writeLedger } from "../storage/open.ts";
 import { isTestLedger } from "../storage/schema.ts";
 import { openSqlite } from "../storage/sqlite.ts";
+import { addAliases, carriedTests, NAMELESS_SUITE, wasRenamed } from "./aliases.ts";
 import { instantOf, type Labels } from "./labels.ts";
 import { digestOf, storeRun } from "./store.ts";
 
 const KNOWN_VERSION = 1;
+const DEEPEST_SUITE = 64;
 const ELEMENTS = { PASSED: null, FAILURE: "failure", ERROR: "error", SKIPPED: "skipped" } as const;
 
 const text = z.string();
@@ -61,7 +63,10 @@ function caseOf({ suite, className, name, seconds, outcome, failureType, message
   const testcase = `<testcase classname="${escaped(className)}" name="${
     escaped(name)
   }" time="${seconds}">${inner}</testcase>`;
-  return `<testsuite${suite === "unnamed" ? "" : ` name="${escaped(suite)}"`}>${testcase}</testsuite>`;
+  return suite.split(" / ", DEEPEST_SUITE).reduceRight(
+    (inner, name) => `<testsuite${name === NAMELESS_SUITE ? "" : ` name="${escaped(name)}"`}>${inner}</testsuite>`,
+    testcase,
+  );
 }
 
 async function reread(results: OldResult[]): Promise<{ run: Run; oldIds: Map<TestResult, string> }> {
@@ -78,20 +83,6 @@ async function reread(results: OldResult[]): Promise<{ run: Run; oldIds: Map<Tes
     parts.push({ name: report, report, run });
   }
   return { run: parts.length > 0 ? mergeParts(parts) : makeRun({ format: "junit", tests: [] }), oldIds };
-}
-
-async function addAliases(
-  sql: Sql,
-  project: string,
-  aliases: [hash: string | undefined, test: number][],
-): Promise<void> {
-  const known = await sql.query<{ hash: string }>("SELECT hash FROM aliases WHERE project = ?", [project]);
-  const hashes = new Set(known.map(({ hash }) => hash));
-  await insert(
-    sql,
-    "aliases",
-    aliases.flatMap(([hash, test]) => hash && !hashes.has(hash) ? { project, hash, test } : []),
-  );
 }
 
 async function carryRuns(old: Sql, sql: Sql, file: string, work: Work): Promise<Imported[]> {
@@ -116,9 +107,19 @@ async function carryRuns(old: Sql, sql: Sql, file: string, work: Work): Promise<
       dirty: false,
       target_branch: null,
     };
-    const { imported, keys } = await storeRun(sql, labels, { run, reports, digest: digestOf(run) });
-    const hashes = run.tests.map((test) => oldIds.get(test));
-    await addAliases(sql, project, keys.map((key, index) => [hashes[index], key]));
+    const digest = digestOf(run);
+    const known = await carriedTests(sql, project);
+    for (const [test, alias] of oldIds) {
+      const earlier = known.get(alias);
+      if (earlier && wasRenamed(earlier)) test.id = earlier.id;
+    }
+    const { imported, keys } = await storeRun(sql, labels, { run, reports, digest, isCarried: true });
+    const aliases = keys.flatMap((key, index): [string, number][] => {
+      const test = run.tests[index];
+      const alias = test && oldIds.get(test);
+      return alias && !known.has(alias) ? [[alias, key]] : [];
+    });
+    await addAliases(sql, project, aliases);
     carried.push(imported);
   }
   return carried;

@@ -1,6 +1,7 @@
 import { causeChanged } from "../../analysis/cause-change.ts";
 import { oneLineCause } from "../../analysis/cause.ts";
 import { CHANGE_KINDS, type ChangeKind, changeOf, type LossKind } from "../../analysis/compare.ts";
+import { renumberedAfter } from "../../analysis/repeats.ts";
 import { ExpectedError } from "../../model/errors.ts";
 import { compareText, plural } from "../../model/text.ts";
 import { citationOf, OUTCOMES } from "../citations.ts";
@@ -35,15 +36,25 @@ function problemWith(base: StoredRun, head: StoredRun): string | undefined {
 
 async function changesBetween(sql: Sql, base: StoredRun, head: StoredRun): Promise<Changed[]> {
   const changes: Changed[] = [];
+  const lost: number[] = [];
   for await (const timelines of timelineBlocks(sql, [base, head])) {
     for (const [test, [before, after]] of timelines) {
+      if (!after) lost.push(test);
       const kind = changeOf(before?.status, after?.status, head.complete);
       // A run that did not get to a test, or does not name it, has not lost it.
       if (kind === "vanished" && (!head.complete || head.unnamed > 0)) continue;
       if (kind) changes.push({ kind, test, before, after });
     }
   }
-  return changes;
+  const recovered = changes.filter(({ kind }) => kind === "recovered");
+  if (recovered.length === 0 || lost.length === 0) return changes;
+  const testOf = await loadTests(sql, [...lost, ...recovered.map(({ test }) => test)]);
+  const isRenumbered = renumberedAfter(lost.map(testOf));
+  return changes.map((change) =>
+    change.kind === "recovered" && isRenumbered(testOf(change.test))
+      ? { ...change, kind: "not_observed", after: undefined }
+      : change
+  );
 }
 
 async function formatOf(sql: Sql, run: StoredRun): Promise<{ format: string }> {
