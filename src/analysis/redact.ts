@@ -43,8 +43,10 @@ const PRIVATE_KEY = new RegExp(
 
 const TOKEN_PREFIXES = String.raw`sk-|gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|xapp-|[sr]k_(?:live|test)_|whsec_|` +
   String.raw`pypi-AgE|AIza|ya29\.|GOCSPX-|dop_v1_|SG\.[\w-]{22}\.`;
+/** pytest shortens a long value to its two ends, which are still most of a key. */
+const KEY_BODY = String.raw`(?:[\w-]{1,120}\.\.\.[\w-]{8}|[\w-]{16})[\w-]*`;
 const KNOWN_TOKEN = new RegExp(
-  String.raw`(?:(?<![A-Za-z0-9])|(?<=\\[nrt]))(?:(?:${TOKEN_PREFIXES})[\w-]{16}[\w-]*|(?:npm|hf)_[A-Za-z0-9]{30}\w*|` +
+  String.raw`(?:(?<![A-Za-z0-9])|(?<=\\[nrt]))(?:(?:${TOKEN_PREFIXES})${KEY_BODY}|(?:npm|hf)_[A-Za-z0-9]{30}\w*|` +
     String.raw`A[KS]IA[A-Z0-9]{16}\b|(?<![_-])eyJ[\w-]{8}[\w-]*\.[\w-]{2}[\w-]*\.[\w-]*)`,
   "g",
 );

@@ -111,3 +111,8 @@ Deno.test("a run is redacted throughout, and tests that differ only in a secret 
   assert.deepEqual(run.tests.map(({ id }) => id), ["t[token=[REDACTED]]", "t[token=[REDACTED]] (2)"]);
   assert.deepEqual(redactRun(run), run);
 });
+
+Deno.test("a key that pytest shortened to its two ends is hidden", () => {
+  assert.equal(redact("assert 'ghp_a1B2c3D4...w5X6y7Z8a9B0c' == 'x'"), "assert '[REDACTED]' == 'x'");
+  assert.equal(redact("installing sk-learn...done"), "installing sk-learn...done");
+});
