@@ -9,11 +9,19 @@ import { SKILL } from "../../src/setup/connect.ts";
 import { cli } from "../support/binary.ts";
 import { makeFolder } from "../support/folder.ts";
 
+const LINES = [...SKILL.matchAll(/(?:^ *|`)(testimony [a-z][^`#\n]*)/gm)].map(([, line]) => line.split(" -- ")[0]);
+
+Deno.test("the skill's ledger commands have the flags that they need", async () => {
+  using folder = makeFolder();
+  for (const line of LINES.filter((line) => line.startsWith("testimony ledger"))) {
+    assert.match((await cli(split(line).slice(1), { cwd: folder.root })).stderr, /LedgerNotFoundError/, line);
+  }
+});
+
 Deno.test("every command and flag in the skill exists", () => {
   const commands = everyCommand(outlineOf(buildProgram({ signal: new AbortController().signal, exitCode: 0 })));
-  const lines = [...SKILL.matchAll(/(?:^ *|`)(testimony [a-z][^`#\n]*)/gm)].map(([, line]) => line.split(" -- ")[0]);
-  assert.ok(lines.length > 10);
-  for (const line of lines) {
+  assert.ok(LINES.length > 10);
+  for (const line of LINES) {
     const given = split(line);
     const command = commands.findLast(({ words }) => words.every((word, index) => given[index] === word));
     assert.deepEqual(command?.children, [], line);
