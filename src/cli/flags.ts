@@ -41,10 +41,10 @@ function helpFor({ description, choices, fallback, type, list }: Field): string 
   return notes.length > 0 ? `${description} (${notes.join("; ")})` : description;
 }
 
-function optionFor(field: Field, flag: string, spec: Spec): Option {
+function optionFor(field: Field, flag: string, spec: Spec, isPath: boolean): Option {
   if (field.type === "boolean") return new Option(`--${flag}`, helpFor(field));
   const option = new Option(
-    `${flag.length === 1 ? "-" : "--"}${flag} <${field.type === "number" ? "n" : "value"}>`,
+    `${flag.length === 1 ? "-" : "--"}${flag} <${field.type === "number" ? "n" : isPath ? "path" : "value"}>`,
     helpFor(field),
   );
   // The schema checks the choices. They are set here for shell completion.
@@ -67,7 +67,7 @@ export function declareInputs(command: Command, operation: Operation, spec: Spec
   const options = new Map<string, Option>();
   for (const field of fields) {
     const flag = flagOf(field.key, spec);
-    if (flag) options.set(field.key, optionFor(field, flag, spec));
+    if (flag) options.set(field.key, optionFor(field, flag, spec, operation.paths?.includes(field.key) ?? false));
   }
   for (const option of options.values()) command.addOption(option);
 

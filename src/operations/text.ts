@@ -25,7 +25,7 @@ export function countsText({ total, passed, failed, skipped }: Counts): string {
 
 export function placeText(frame: Pick<Frame, "file" | "line" | "function">, style: Style, root?: string): string {
   const place = style.cyan(frame.line === null ? frame.file : `${frame.file}:${frame.line}`);
-  const linked = root === undefined ? place : style.link(place, path.resolve(root, frame.file));
+  const linked = root === undefined ? place : style.link(place, path.resolve(root, frame.file), frame.line);
   return frame.function ? `${linked} in ${frame.function}` : linked;
 }
 

@@ -12,7 +12,7 @@ export interface Style {
   yellow: Paint;
   cyan: Paint;
   /** Makes the text a link to an absolute path, in terminals that have links. */
-  link(text: string, path: string): string;
+  link(text: string, path: string, line?: number | null): string;
 }
 
 const unchanged: Paint = (text) => text;
@@ -38,7 +38,8 @@ export const COLOURED: Style = {
   green: paint(32, 39),
   yellow: paint(33, 39),
   cyan: paint(36, 39),
-  link: (text, path) => `\x1b]8;;${pathToFileURL(path).href}\x1b\\${text}\x1b]8;;\x1b\\`,
+  // A terminal that can open an editor at a line takes it from the fragment.
+  link: (text, path, line) => `\x1b]8;;${pathToFileURL(path).href}${line ? `#${line}` : ""}\x1b\\${text}\x1b]8;;\x1b\\`,
 };
 
 export function styleFor(stream: { isTTY?: boolean }): Style {

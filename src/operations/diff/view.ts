@@ -19,7 +19,7 @@ function section<Item>(title: string, items: Item[] = [], describe: (item: Item)
 
 function evidenceLine({ cause, location }: Finding, style: Style): string {
   const place = location && oneLine(placeOf(location));
-  const link = place && (isAbsolutePath(location.file) ? style.link(place, location.file) : place);
+  const link = place && (isAbsolutePath(location.file) ? style.link(place, location.file, location.line) : place);
   const parts = [cause, link && style.dim(`at ${link}`)].filter(Boolean);
   return parts.length > 0 ? `\n      ${parts.join("  ")}` : "";
 }

@@ -64,5 +64,6 @@ export function widest(texts: string[]): number {
 }
 
 export function linked(location: string, style: Style): string {
-  return style.link(style.cyan(location), path.resolve(location.replace(/:\d+$/, "")));
+  const [file = location, line] = location.split(/:(?=\d+$)/);
+  return style.link(style.cyan(location), path.resolve(file), Number(line));
 }

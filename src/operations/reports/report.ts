@@ -68,7 +68,7 @@ export const reportOperation: Operation = defineOperation({
   output,
   effect: "writes",
   tool: false,
-  paths: ["paths", "base", "html", "markdown"],
+  paths: ["paths", "base", "html", "markdown", "quarantine"],
   run: async (input, context) => (await import("./write-reports.ts")).writeReports(input, context),
   command: {
     name: "report",

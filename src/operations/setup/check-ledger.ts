@@ -3,6 +3,7 @@ import { isExpected } from "../../model/errors.ts";
 import { plural } from "../../model/text.ts";
 import { type Check, flawFrom, ok } from "../../setup/doctor/check.ts";
 import { ledgerPlaceOf } from "../ledger/shared.ts";
+import { minuteOf } from "../ledger/views.ts";
 import type { Context } from "../operation.ts";
 
 export async function checkLedger(context: Context): Promise<Check> {
@@ -14,7 +15,8 @@ export async function checkLedger(context: Context): Promise<Check> {
           "SELECT CAST(COUNT(*) AS INTEGER) AS runs, MAX(ran_at) AS latest FROM runs",
         ),
     );
-    return ok("ledger", `${plural(row?.runs ?? 0, "run")}${row?.latest ? `, the newest from ${row.latest}` : ""}`);
+    const newest = row?.latest ? `, the newest from ${minuteOf(row.latest)}` : "";
+    return ok("ledger", plural(row?.runs ?? 0, "run") + newest);
   } catch (error) {
     if (!isExpected(error) || error.name === "CancelledError") throw error;
     const isOptional = error.name === "LedgerNotFoundError" && context.settings.db === undefined;

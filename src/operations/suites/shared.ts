@@ -70,7 +70,10 @@ export async function inProject<Result, Blank>(
 /** Colours the word that starts a line, and links each place in a suite. */
 export function painted(text: string, style: Style): string {
   return text
-    .replace(/(?<=^| {2})([^\s:]{1,300}\.ya?ml):\d+/gm, (place, file: string) => style.link(place, path.resolve(file)))
+    .replace(
+      /(?<=^| {2})([^\s:]{1,300}\.ya?ml):(\d+)/gm,
+      (place, file: string, line: string) => style.link(place, path.resolve(file), Number(line)),
+    )
     .replace(/^(PASSED|PASS|VALID|READY|CLEAN|ok)\b/gm, style.green)
     .replace(/^(FAILED|FAIL|ERROR|OVER BUDGET|INVALID|NOT READY|FINDINGS|fail|error)\b/gm, style.red)
     .replace(/^(warning|warn)\b/gm, style.yellow);
