@@ -20,7 +20,7 @@ export const frameShape = z.object({
   locals: z.record(z.string(), z.string()).optional(),
 }) satisfies z.ZodType<Frame>;
 
-export const failureShape = z.object({
+const failureShape = z.object({
   error_type: nullableText,
   message: nullableText,
   traceback: nullableText,

@@ -16,7 +16,7 @@ const REPORTS = [
 ];
 
 /** As in pytest, the last of several values wins. */
-export function optionValue(args: string[], flags: string[]): string | undefined {
+function optionValue(args: string[], flags: string[]): string | undefined {
   const values = args.map((arg, index) => {
     if (flags.includes(arg)) return args[index + 1];
     return flags.some((flag) => arg.startsWith(`${flag}=`)) ? arg.slice(arg.indexOf("=") + 1) : undefined;

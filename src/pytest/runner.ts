@@ -18,7 +18,7 @@ import { requestStacks } from "./stack-dump.ts";
 import { assertUsable, runWithoutSession } from "./start-failure.ts";
 import { readWrapperOutput } from "./wrapper-output.ts";
 
-export const DEFAULT_TIMEOUT_SECONDS = 30 * 60;
+const DEFAULT_TIMEOUT_SECONDS = 30 * 60;
 const PLUGIN_NAME = "testimony_plugin";
 const TRANSCRIPT = "transcript.log";
 const FOLLOW_MS = 100;
@@ -44,7 +44,7 @@ export interface PytestOutcome extends Conclusion {
   output: string;
   /** The folder into which the interpreter's packages are installed. */
   packages?: string;
-  /** The modules that came from anywhere else. */
+  /** The modules that came from anywhere else, or are named like the project's own. */
   imported?: string[];
 }
 

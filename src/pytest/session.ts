@@ -14,7 +14,7 @@ export class Session {
   readonly running = new Map<string, ReportEvent[]>();
   /** Tests whose xdist worker crashed under them. */
   readonly crashed: string[] = [];
-  /** The modules that came from outside the Python environment, as absolute paths. */
+  /** As absolute paths, the modules that are or may be the project's own. */
   readonly imported = new Set<string>();
   collected: string[] = [];
   deselected: string[] = [];

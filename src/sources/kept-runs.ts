@@ -31,7 +31,7 @@ interface Header {
 /** Of a test that did not fail in a report, we only ever have to say that it did not. */
 type StoredTest = TestResult | [id: string, status: Status, name: string];
 
-export function isRunId(text: string): boolean {
+function isRunId(text: string): boolean {
   return RUN_ID.test(text);
 }
 

@@ -2,6 +2,7 @@
 import { randomUUID } from "node:crypto";
 import type { Work } from "../model/progress.ts";
 import { verdictOf } from "../model/run.ts";
+import { withCopyChecked } from "../pytest/installed-copy.ts";
 import { launcherFor } from "../pytest/launcher.ts";
 import type { Project } from "../pytest/project.ts";
 import { reportPaths } from "../pytest/report-paths.ts";
@@ -16,7 +17,7 @@ import { makeRunId } from "./saved-runs.ts";
 import { rememberSnapshot, SNAPSHOT_FILE, snapshotAfterRun } from "./snapshot.ts";
 import { staleReasons } from "./staleness.ts";
 
-export const OUTPUT_FILE = "output.log";
+const OUTPUT_FILE = "output.log";
 const JUST_EDITED_MS = 2000;
 
 export interface LocalRequest extends Omit<ObservedRequest, "launcher"> {
@@ -45,7 +46,8 @@ export async function runAndKeep(project: Project, request: LocalRequest, work: 
   const [before, reports] = await Promise.all([listProjectFiles(root), reportPaths(project)]);
   const started_ms = Date.now();
   const env = { ...bytecodeGuard(before), ...request.env };
-  const outcome = await runObserved(project, { ...request, launcher, env }, work);
+  const observed = await runObserved(project, { ...request, launcher, env }, work);
+  const outcome = { ...observed, run: await withCopyChecked(observed.run, root, observed.imported) };
 
   const { run, exit_code, timed_out, died_in } = outcome;
   const facts = { args, interpreter, started_ms, ended_ms: Date.now(), exit_code, timed_out, died_in };

@@ -31,7 +31,7 @@ function paint(open: number, close: number): Paint {
   return (text) => `\x1b[${open}m${text}\x1b[${close}m`;
 }
 
-export const COLOURED: Style = {
+const COLOURED: Style = {
   bold: paint(1, 22),
   dim: paint(2, 22),
   red: paint(31, 39),

@@ -98,3 +98,26 @@ Deno.test("a report among a project's data does not answer for a project without
     assert.match(stderr, /NoTestsCollectedError/);
   }
 });
+
+Deno.test("a pass of an installed copy that lags behind the source is no pass", async () => {
+  using wheel = makeFolder({
+    "shop/__init__.py": "VAT = 1\n",
+    "shop-1.dist-info/METADATA": "Metadata-Version: 2.1\nName: shop\nVersion: 1\n",
+    "shop-1.dist-info/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
+    "shop-1.dist-info/RECORD": "",
+  });
+  const python = (...args: string[]) => execFileSync(pythonOf("pytest9"), ["-m", ...args], { cwd: wheel.root });
+  python("zipfile", "-c", "shop-1-py3-none-any.whl", "shop", "shop-1.dist-info");
+  python("pip", "install", "--quiet", "--no-index", "--target", "site-packages", "shop-1-py3-none-any.whl");
+  using project = makeProject({
+    "src/shop/__init__.py": "VAT = 1\n",
+    "src/pluggy/__init__.py": "# Only named like a library.\n",
+    "test_x.py": "import shop\ndef test_a(): assert shop.VAT == 1\n",
+    "testimony.yaml": JSON.stringify({ pytest: { env: { PYTHONPATH: wheel.path("site-packages") } } }),
+  });
+  assert.equal((await triage(project)).verdict, "PASSED");
+  project.write({ "src/shop/__init__.py": "VAT = 22\n" });
+  const { verdict, warnings } = await triage(project);
+  assert.equal(verdict, "INCOMPLETE");
+  assert.match(warnings[0], /installed copy that differs from src\/shop\/__init__\.py/);
+});

@@ -137,14 +137,18 @@ def describe_frames(entries: list[TracebackType]) -> list[Json]:
     return frames
 
 
-def imported_files() -> list[str]:
-    """What was imported from outside the environment. An editable install can put it anywhere."""
+def imported_files(root: str) -> list[str]:
+    """What was imported from outside the environment, and what may be an installed copy of the project's code."""
+    own_names: set[str] = set()
+    for folder in ("", "src", "lib"):
+        with contextlib.suppress(Exception):
+            own_names.update(name.partition(".")[0] for name in os.listdir(os.path.join(root, folder)))
     files = set()
-    for module in list(sys.modules.values()):
+    for name, module in list(sys.modules.items()):
         # A lazy module would load itself if it were asked in the usual way.
         with contextlib.suppress(Exception):
             file = object.__getattribute__(module, "__dict__")["__file__"]
-            if not is_installed(file):
+            if not is_installed(file) or name.partition(".")[0] in own_names:
                 files.add(os.path.abspath(file))
     return sorted(files)
 
@@ -195,7 +199,7 @@ class Witness:
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         if hasattr(session.config, "workeroutput"):
-            session.config.workeroutput[IMPORTED_KEY] = imported_files()
+            session.config.workeroutput[IMPORTED_KEY] = imported_files(str(session.config.rootpath))
 
 
 class Recorder:
@@ -285,7 +289,7 @@ class Recorder:
 
     @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        self.emit("imported", files=imported_files())
+        self.emit("imported", files=imported_files(str(self.config.rootpath)))
         self.emit("end", stopped_by=self.stopped_by or session.shouldfail or session.shouldstop or None)
 
 

@@ -51,7 +51,7 @@ export async function sourceOrRecorded(frame: Frame, root?: string): Promise<Sou
 }
 
 /** Long values are cut around their first difference, since equal heads and tails would make them look the same. */
-export function contrasted(actual: string | null, expected: string | null, max: number): (string | null)[] {
+function contrasted(actual: string | null, expected: string | null, max: number): (string | null)[] {
   let same = 0;
   while (actual && expected && same < actual.length && actual[same] === expected[same]) same++;
   const start = Math.max(actual?.length ?? 0, expected?.length ?? 0) > max && same > max / 3
