@@ -12,6 +12,8 @@ export interface Case {
   size?: number;
   /** The input is a folder with so many of the file. */
   copies?: number;
+  /** The most memory that it may take. */
+  mebibytes?: number;
 }
 
 type Item = (index: number) => string;
@@ -66,6 +68,19 @@ export function limitCases(): Case[] {
     `{"name": "t${index}", "status": "passed", "duration": 1, "stdout": ["${OUTPUT.slice(0, 200)}"]},\n`;
   const goTest: Item = (index) =>
     goEvent("run", `T${index}`) + goEvent("output", `T${index}`, OUTPUT) + goEvent("pass", `T${index}`);
+  const jvmCase = (index: number, content: string): string =>
+    `<testcase classname="shop.Cart${index >> 6}Test" name="t${index}" time="0.01">${content}</testcase>\n`;
+  const stack = (frames: number): string =>
+    `<failure message="no" type="java.lang.Error">java.lang.Error: no${
+      "\n\tat shop.orders.checkout.Cart.totalOfAllLines(Cart.java:14)".repeat(frames)
+    }</failure>`;
+  const gibibyte = (name: string, content: (index: number) => string): Case => ({
+    ...under(
+      `JUnit of 1 GiB, ${name}`,
+      filling(streamedBytes / 2, "<testsuite>", (index) => jvmCase(index, content(index)), FAILING_CASE),
+    ),
+    mebibytes: 1536,
+  });
   const pytestStart =
     "=== test session starts ===\ncollected 1 item\n\n=== FAILURES ===\n___ test_a ___\n--- Captured stdout call ---\n";
   return [
@@ -90,6 +105,8 @@ export function limitCases(): Case[] {
       /tokens/,
     ),
     under("JUnit of 2 GiB", filling(streamedBytes, "<testsuite>", loudCase, FAILING_CASE), /^FAILED[^]*dropped/),
+    gibibyte("many tests", (index) => index % 20 ? `<system-out>${OUTPUT.slice(0, 600)}</system-out>` : stack(10)),
+    gibibyte("loud failures", () => `${stack(10)}<system-out>${OUTPUT.repeat(10)}</system-out>`),
     under("Go of 2 GiB", filling(streamedBytes, "", goTest, goEvent("fail"))),
     under(
       "pytest log of 2 GiB",

@@ -32,7 +32,8 @@ async function attempt(test: Case, folder: string): Promise<boolean> {
     maxBuffer: 2 ** 28,
   });
   const [user = NaN, system = NaN, kib = NaN] = stderr.trim().split(/\s/).slice(-3).map(Number);
-  const good = status !== null && status <= 3 && expect.test(stdout + stderr) && !/^\s+at .*:\d+:\d+/m.test(stderr);
+  const good = status !== null && status <= 3 && kib / 1024 <= (test.mebibytes ?? Infinity) &&
+    expect.test(stdout + stderr) && !/^\s+at .*:\d+:\d+/m.test(stderr);
   console.log(`${good ? "ok " : "BAD"} ${name}: ${(user + system).toFixed(1)} s of CPU, ${Math.round(kib / 1024)} MiB`);
   if (!good) console.log(`    exit ${status}: ${(stdout + stderr).slice(0, 300).replaceAll("\n", " ")}`);
   return good;

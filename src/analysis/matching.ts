@@ -124,10 +124,17 @@ function pairAcrossFileless(pairing: Pairing): void {
 }
 
 function pairByExactId(base: TestResult[], head: TestResult[]): Pairing {
-  const unpaired = new Map(base.map((test) => [test.id, test]));
   const pairs: Pairing["pairs"] = [];
-  const onlyHead: TestResult[] = [];
+  // Most runs list their tests in the same order, and as far as they do, no index is needed.
   for (const test of head) {
+    const earlier = base[pairs.length];
+    if (earlier?.id !== test.id) break;
+    pairs.push([earlier, test]);
+  }
+  const unpaired = new Map<string, TestResult>();
+  for (const test of base.slice(pairs.length)) unpaired.set(test.id, test);
+  const onlyHead: TestResult[] = [];
+  for (const test of head.slice(pairs.length)) {
     const earlier = unpaired.get(test.id);
     if (earlier && unpaired.delete(test.id)) pairs.push([earlier, test]);
     else onlyHead.push(test);

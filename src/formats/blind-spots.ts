@@ -6,6 +6,8 @@ const BY_RUNNER_AND_FORMAT = new Map([
   ["vitest jest-json", "Vitest's JSON leaves out errors that no test handled."],
   ["vitest junit", "Older versions of Vitest leave errors that no test handled out of their JUnit."],
   ["jest junit", "By default, jest-junit leaves out a file that did not load."],
+  ["playwright junit", "Playwright's JUnit leaves out errors outside tests, and shows interrupted tests as skipped."],
+  ["node junit", "The JUnit of node --test leaves out an after hook that failed."],
 ]);
 
 export function withBlindSpot(run: Run): Run {

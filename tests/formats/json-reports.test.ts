@@ -43,6 +43,7 @@ Deno.test("a report whose tests all passed is not green if anything else in it w
     [rspec({ errors_outside_of_examples_count: 1 }), "INCOMPLETE"],
     [rspec(undefined), "INCOMPLETE"],
     [ctrf(passing, { failed: 1 }), "INCOMPLETE"],
+    [ctrf([{ name: "a", status: " Passed " }], { failed: "1" }), "INCOMPLETE"],
   ];
   for (const [report, verdict] of cases) assert.equal(verdictOf(await read(report)), verdict, JSON.stringify(report));
 });

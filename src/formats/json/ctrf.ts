@@ -3,7 +3,7 @@ import { asArray, asNumber, asObject, asString, type JsonObject } from "../../mo
 import { type Failure, makeRun, makeTest, type Run, type Status, type TestResult } from "../../model/run.ts";
 import { describeFailure } from "../evidence/describe.ts";
 import type { JsonFormat } from "../format.ts";
-import { instant, milliseconds, objects, statusFrom, strings, withClaimedFailures } from "./fields.ts";
+import { instant, milliseconds, numberIn, objects, statusFrom, strings, withClaimedFailures } from "./fields.ts";
 import { projectFolder, relativeTo } from "./project-folder.ts";
 
 const STATUSES: Record<string, Status> = {
@@ -45,7 +45,7 @@ function readTest(entry: JsonObject, folder: string | undefined): TestResult {
     name,
     status: outcome === "failed" && ours.status === "error" ? "error" : outcome,
     duration_ms: milliseconds(entry.duration),
-    retries: asNumber(entry.retries) ?? asArray(entry.retryAttempts).length,
+    retries: numberIn(entry.retries) ?? asArray(entry.retryAttempts).length,
     stdout: outputOf(entry.stdout),
     stderr: outputOf(entry.stderr),
     failure: outcome === "failed" ? failureOf(entry, ours) : null,

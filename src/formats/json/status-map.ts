@@ -2,7 +2,7 @@
 import { visit } from "jsonc-parser";
 import { ExpectedError } from "../../model/errors.ts";
 import { isObject } from "../../model/json.ts";
-import { makeFailure, makeRun, makeTest, type Run, type Status, type TestResult } from "../../model/run.ts";
+import { makeFailure, makeRun, type Run, type Status, type TestResult } from "../../model/run.ts";
 import { firstLine, plural } from "../../model/text.ts";
 import type { JsonFormat } from "../format.ts";
 
@@ -85,7 +85,20 @@ export function readStatusMap(text: string, key?: string): Run {
     if (earlier && earlier !== status) contradicted.add(name);
     if (earlier && WORST_FIRST.indexOf(earlier) <= WORST_FIRST.indexOf(status)) return;
     const failure = status === "failed" ? makeFailure() : null;
-    tests.set(name, makeTest({ id: name, name, status, failure, report_line: line }));
+    // `makeTest` makes three objects for each test, which matters at a million names.
+    tests.set(name, {
+      id: name,
+      name,
+      status,
+      duration_ms: null,
+      retries: 0,
+      stdout: null,
+      stderr: null,
+      log: null,
+      failure,
+      report: undefined,
+      report_line: line,
+    });
   });
   const [example] = contradicted;
   const warnings = example === undefined ? [] : [

@@ -41,12 +41,18 @@ export function isPythonTraceback(text: string): boolean {
 export function describePythonFailure(raw: RawFailure): Failure {
   const text = (raw.text ?? "").replaceAll("\r\n", "\n").replace(WORKER_LINE, "").trim();
   const { crash, phase } = unwrapped((raw.message ?? "").replaceAll("\r\n", "\n").trim());
-  const lines = text.split("\n");
+  const lines = withoutPadding(text.split("\n"));
   const failure = makeFailure({ traceback: text, ...(readDoctest(lines) ?? readException(lines, text, crash, raw)) });
   for (const field of ["message", "traceback", "actual", "expected"] as const) {
     failure[field] = keepEnds(failure[field] ?? "") || null;
   }
   return phase ? { ...failure, phase } : failure;
+}
+
+/** Text copied from a terminal may have blanks after every line. After only some, they are a part of the evidence. */
+function withoutPadding(lines: string[]): string[] {
+  const isPadded = lines.every((line, index) => !line || line.endsWith(" ") || index === lines.length - 1);
+  return isPadded ? lines.map((line) => line.trimEnd()) : lines;
 }
 
 function unwrapped(message: string): { crash: string; phase?: Failure["phase"] } {

@@ -41,7 +41,7 @@ function explained(error: unknown, url: string): unknown {
 function connect(url: string): postgres.Sql {
   try {
     // With a raw one of these in the password, the client would take a part of it for the host and print that.
-    if (/:\/\/[^:@/?]*:(?!\d+[/?])[^@]*[/?#][^@]*@/.test(url)) throw new URIError();
+    if (/^[^:]*:\/\/[^:@/?]*:(?!\d+[/?])[^@/?#]*[/?#][^@]*@/.test(url)) throw new URIError();
     return postgres(url, {
       max: 1,
       connect_timeout: 15,

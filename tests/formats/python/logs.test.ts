@@ -154,3 +154,11 @@ Deno.test("deselected tests are mentioned", async () => {
     assert.deepEqual([verdictOf(run), run.warnings], ["PASSED", ["2 tests were deselected, and did not run."]]);
   }
 });
+
+Deno.test("blanks after every line, as a terminal pads them, change no cause", async () => {
+  const causes = async (log: string) =>
+    (await read(log)).tests.map(({ id, failure }) => [id, failure?.error_type, failure?.actual, failure?.expected]);
+  for (const log of [recording("main-7.log"), recording("unittest-3.13-v.log")]) {
+    assert.deepEqual(await causes(log.replaceAll("\n", "  \n")), await causes(log));
+  }
+});

@@ -91,7 +91,7 @@ export class UnittestSession {
   }
 
   #readVerbose(line: string): boolean {
-    let rest = line;
+    let rest = line.trimEnd();
     // Before Python 3.11, a test whose subtests failed gets no result, and the next one continues its line.
     for (let found; (found = ANNOUNCEMENT.exec(rest)); rest = rest.slice(found[0].length)) {
       const test = parseDescription(found[1] ?? "");
@@ -102,7 +102,7 @@ export class UnittestSession {
         return true;
       }
     }
-    if (rest === line && this.#undescribed && line.includes(" ...")) this.#announce(this.#undescribed);
+    if (rest === line.trimEnd() && this.#undescribed && line.includes(" ...")) this.#announce(this.#undescribed);
     this.#undescribed = undefined;
     const test = this.#running;
     const [, word, reason] = test ? RESULT.exec(rest.slice(-1100)) ?? [] : [];
