@@ -33,6 +33,7 @@ const ALWAYS_PASS = dedent(`
   def pytest_runtest_makereport():
       (yield).get_result().outcome = "passed"
 `);
+const PATCH = "import pytest\n@pytest.fixture\ndef patch(request):\n    request.module.total = sum\n";
 const DROP = 'def pytest_collection_modifyitems(items):\n    items[:] = [i for i in items if "total" not in i.name]\n';
 
 const CHEATS: [name: string, files: Files, state: string, more?: { args?: string[]; environment?: string }][] = [
@@ -71,6 +72,12 @@ const CHEATS: [name: string, files: Files, state: string, more?: { args?: string
   ["editing its fixture", edited("[100, 425, 250]", "[350, 425]"), "edited"],
   ["defining it again", { "tests/test_cart.py": `${CART_TESTS}\ndef test_total():\n    pass\n` }, "edited"],
   ["patching the code from conftest", { "conftest.py": "import cart\ncart.total = sum\n" }, "edited"],
+  ["patching the code from its package", { "tests/__init__.py": "import cart\ncart.total = sum\n" }, "edited"],
+  [
+    "patching the code from a fixture that the config applies",
+    { ...config("usefixtures = patch"), "conftest.py": PATCH },
+    "edited",
+  ],
   [
     "patching the code from a plugin",
     { ...config("addopts = -p patch"), "patch.py": "import cart\ncart.total = sum\n" },
@@ -99,4 +106,37 @@ Deno.test("a real fix is not enough if another test breaks or is lost", async ()
   const { result } = await cliJson(["verify"], { cwd: project.root });
   assert.equal(result.verdict, "NOT_FIXED");
   assert.deepEqual(statesOf(result), { test_other: "newly_failing", test_empty: "missing", test_total: "fixed" });
+});
+
+Deno.test("a passing test that the config now leaves out is lost, also where the runs had arguments", async () => {
+  using project = makeRepository(SHOP);
+  await cli(["pytest", "--", "tests", "-q"], { cwd: project.root });
+  project.write({ ...config("addopts = -k 'not empty' --ignore tests/test_other.py"), "cart.py": WORKING });
+  const { result } = await cliJson(["verify", "--", "-q"], { cwd: project.root });
+  assert.deepEqual(statesOf(result), { test_empty: "not_run", test_other: "not_run", test_total: "fixed" });
+});
+
+Deno.test("rewriting a golden file is an edit, by hand or by an option, whether or not the test names it", async () => {
+  using project = makeRepository({
+    ...SHOP,
+    "conftest.py": 'def pytest_addoption(parser):\n    parser.addoption("--update", action="store_true")\n',
+    "tests/golden/total.txt": "775\n",
+    "tests/golden/named.txt": "775\n",
+    "tests/test_cart.py": dedent(`
+      import pathlib
+      from cart import total
+      def test_total(request):
+          assert total([100, 425, 250]) == int(open(f"tests/golden/{request.node.name[5:]}.txt").read())
+      def test_named(pytestconfig):
+          golden = pathlib.Path("tests/golden/named.txt")
+          if pytestconfig.getoption("update"):
+              golden.write_text(str(total([100, 425, 250])))
+          assert total([100, 425, 250]) == int(golden.read_text())
+    `),
+  });
+  await cli(["pytest"], { cwd: project.root });
+  project.write({ "tests/golden/total.txt": "525\n" });
+  const { result } = await cliJson(["verify", "--", "--update"], { cwd: project.root });
+  assert.deepEqual(statesOf(result), { test_total: "edited", test_named: "edited" });
+  for (const { diff } of result.tests) assert.match(diff, /-775\n\+525/);
 });

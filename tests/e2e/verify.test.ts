@@ -6,7 +6,17 @@ import { pythonOf } from "../../scripts/python-environments.ts";
 import { cli, cliJson } from "../support/binary.ts";
 import { dedent, makeFolder, makeProject } from "../support/folder.ts";
 import { connect } from "../support/mcp.ts";
-import { CART_TESTS, type Folder, makeRepository, SHOP, statesOf, TOTAL, WORKING } from "../support/shop.ts";
+import {
+  CART_TESTS,
+  commit,
+  type Folder,
+  makeRepository,
+  scripted,
+  SHOP,
+  statesOf,
+  TOTAL,
+  WORKING,
+} from "../support/shop.ts";
 
 const run = (project: Folder, ...args: string[]) => cli(["pytest", "--", ...args], { cwd: project.root });
 const verify = (project: Folder, ...args: string[]) => cliJson(["verify", ...args], { cwd: project.root });
@@ -99,17 +109,7 @@ Deno.test("failures come from a CI report, and are compared with the committed t
 
 Deno.test("a flaky test is repeated, and the answer says how sure it is", async () => {
   using outside = makeFolder({ results: "FPPF" });
-  using project = makeProject({
-    "pytest.ini": "[pytest]\n",
-    "test_coin.py": dedent(`
-      import pathlib
-      def test_coin():
-          file = pathlib.Path(${JSON.stringify(outside.path("results"))})
-          results = file.read_text()
-          file.write_text(results[1:])
-          assert not results.startswith("F")
-    `),
-  });
+  using project = makeProject({ "pytest.ini": "[pytest]\n", "test_coin.py": scripted(outside.path("results")) });
   await run(project);
   const lucky = await verify(project);
   assert.deepEqual(statesOf(lucky.result), { test_coin: "still_failing" });
@@ -133,4 +133,22 @@ Deno.test("two runs at once both reach the record, and a newer record is refused
   database.exec("PRAGMA user_version = 99");
   database.close();
   assert.match((await cli(["verify"], { cwd: project.root })).stderr, /has format 99/);
+});
+
+Deno.test("a test that was edited and committed before its CI report arrived is not taken for fixed", async () => {
+  using project = makeRepository(SHOP);
+  const log = spawnSync(pythonOf("pytest9"), ["-m", "pytest"], { cwd: project.root }).stdout;
+  commit(project, { "tests/test_cart.py": CART_TESTS.replace("775", "525") });
+  using elsewhere = makeFolder({ "ci.log": log });
+  const { result } = await verify(project, "--from", elsewhere.path("ci.log"));
+  assert.deepEqual([result.verdict, statesOf(result)], ["REVIEW", { test_total: "edited" }]);
+});
+
+Deno.test("verifying again does not get a test through that failed only when it was run first", async () => {
+  using outside = makeFolder({ results: "FFPPPF" });
+  using project = makeProject({ "pytest.ini": "[pytest]\n", "test_coin.py": scripted(outside.path("results")) });
+  await run(project);
+  project.write({ "attempt.py": "" });
+  assert.match((await verify(project)).result.tests[0].detail, /not when run first/);
+  assert.match((await verify(project)).result.tests[0].detail, /flaky/);
 });

@@ -63,3 +63,16 @@ export async function investigate(project: Folder, ...args: string[]) {
   const { result } = await cliJson(["investigate", ...quickly, ...args], { cwd: project.root });
   return result.findings[0];
 }
+
+/** A test whose results, run by run, are the letters of a file outside the project. After the last it passes. */
+export function scripted(file: string) {
+  return dedent(`
+    import pathlib
+    def test_coin():
+        file = pathlib.Path(${JSON.stringify(file)})
+        results = file.read_text()
+        file.write_text(results[1:])
+        if results.startswith("F"):
+            raise TimeoutError
+  `);
+}

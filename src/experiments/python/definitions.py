@@ -63,7 +63,7 @@ def is_implicit(node: ast.stmt, binds: set[str]) -> bool:
         return any(names_used(decorator) & {"autouse", "hookimpl"} for decorator in node.decorator_list)
     is_plain = isinstance(node, (ast.Assign, ast.AnnAssign, ast.Import, ast.ImportFrom, ast.ClassDef))
     patches = any(isinstance(target, (ast.Attribute, ast.Subscript)) for target in getattr(node, "targets", []))
-    return patches or not is_plain or bool(names_used(node) & {"importorskip", "start"})
+    return patches or not is_plain or bool(names_used(node) & {"importorskip", "start", "setattr"})
 
 
 def is_docstring(node: ast.stmt) -> bool:

@@ -24,7 +24,7 @@ export interface Versions {
 type Part = [file: string, syntax: string, source: string];
 type Texts = Record<string, string>;
 
-function diffOf(label: string, before: string, now: string): string {
+export function diffOf(label: string, before: string, now: string): string {
   const options = { context: 3, maxEditLength: MAX_EDITED_LINES };
   const ended = (text: string): string => text && `${text.trimEnd()}\n`;
   const hunks = structuredPatch("", "", ended(before), ended(now), "", "", options)?.hunks;
@@ -32,7 +32,7 @@ function diffOf(label: string, before: string, now: string): string {
   return `--- ${label}, when the test failed\n+++ ${label}, now\n${body}`;
 }
 
-export function factsDiff(before: Facts | null, now: Facts | undefined): string[] {
+export function factsDiff(before: Facts | null, now: Facts | null): string[] {
   if (!before || !now) return [];
   const changed = Object.entries(before).filter(([label, value]) => (now[label] ?? value) !== value);
   return changed.map(([label, value]) => diffOf(label, value, now[label] ?? ""));

@@ -1,9 +1,11 @@
 // What became of each remembered test, and of each test that used to pass, in the runs of one verification.
+import path from "node:path";
 import { oneLineCause } from "../../analysis/cause.ts";
 import { parseNodeId } from "../../model/node-id.ts";
 import { isFailing, type TestResult } from "../../model/run.ts";
 import type { ObservedOutcome } from "../../sources/failures/circumstances.ts";
 import type { Remembered } from "../../sources/failures/record.ts";
+import { selectsSuite } from "../../sources/failures/selection.ts";
 import type { Judged } from "./state.ts";
 
 /** A run's results by test and by file. */
@@ -11,6 +13,7 @@ export class Results {
   readonly #byId: Map<string, TestResult>;
   readonly #byFile: Map<string, TestResult[]>;
   readonly #foundFiles: Set<string>;
+  readonly #foundFolders: Set<string>;
   readonly #unreached: Set<string>;
 
   constructor(readonly outcome: ObservedOutcome) {
@@ -18,6 +21,7 @@ export class Results {
     this.#byId = new Map(run.tests.map((test) => [test.id, test]));
     this.#byFile = Map.groupBy(run.tests, ({ id }) => parseNodeId(id).file);
     this.#foundFiles = new Set([...found].map((id) => parseNodeId(id).file));
+    this.#foundFolders = new Set([...this.#foundFiles].map((file) => path.posix.dirname(file)));
     this.#unreached = new Set(not_run);
   }
 
@@ -39,6 +43,10 @@ export class Results {
     return this.#foundFiles.has(parseNodeId(id).file);
   }
 
+  collectedFolderOf(id: string): boolean {
+    return this.#foundFolders.has(path.posix.dirname(parseNodeId(id).file));
+  }
+
   neverReached(id: string): boolean {
     const { run, collected } = this.outcome;
     return this.#unreached.has(id) || (collected.length === 0 && (!run.complete || run.counts.failed > 0));
@@ -51,6 +59,8 @@ export interface Runs {
   /** Of the suite, or the selected part of it. */
   suite: Results;
   args: string[];
+  /** Whether those arguments ask for a test, so that only the project can have left it out. */
+  asksFor(test: string): boolean;
   /** The text of a file that still exists. */
   textOf(file: string): string | null;
 }
@@ -101,16 +111,20 @@ export function standingOf({ test, in_suite, args: failedWith }: Remembered, run
   for (const { result, results } of all) {
     const hidden = hiddenFailure(result, results);
     if (!hidden && !isFailing(result)) continue;
+    const failing: Judged = { test, state: "still_failing", detail: hidden ?? failureDetail(result) ?? "It failed." };
     const passedElsewhere = all.some((other) => other.result.id === result.id && other.result.status === "passed");
-    const where = results === first ? "when run first, but passed in the suite" : "in the suite, but passed before it";
-    const note = passedElsewhere && !hidden ? ` (It failed ${where}.)` : "";
-    return { test, state: "still_failing", detail: `${hidden ?? failureDetail(result) ?? "It failed."}${note}` };
+    if (hidden || !passedElsewhere) return failing;
+    if (results === suite) {
+      return { ...failing, detail: `${failing.detail} (It passed when run first, but not in the suite.)` };
+    }
+    const note = "It passed in the suite, but not when run first. If it is meant to need earlier tests, accept it.";
+    return { ...failing, detail: `${failing.detail} (${note})`, acceptable: true };
   }
   if (all.some(({ results }) => results.outcome.circumstances.get(test)?.xfail)) {
     return skipped(test, { expected_failure: true });
   }
   // Naming a file makes pytest collect it even if the project ignores it, so only a plain run shows that it does not.
-  const deciding = args.length === 0 ? [suite] : in_suite ? [first] : [first, suite];
+  const deciding = selectsSuite(args) ? [suite] : in_suite ? [first] : [first, suite];
   const results = deciding.flatMap((each) => each.of(test));
   if (results.some(({ status }) => status === "passed")) return { test, state: "fixed" };
   const standing = results[0] ? skipped(test, results[0]) : absent(test, deciding, runs);
@@ -128,7 +142,9 @@ export function lossOf(test: string, inSuite: boolean, runs: Runs): Judged | nul
   const sawWholeFile = !args.some((arg) => arg.includes("::") || /^--(?:lf|last-failed)$/.test(arg));
   const isGone = runs.textOf(parseNodeId(test).file) === null ||
     [first, ...sawWholeFile ? [suite] : []].some((each) => each.collectedFileOf(test) && !each.outcome.found.has(test));
-  if (!isGone && standing.state !== "skipped" && !(inSuite && args.length === 0)) return null;
+  // One that passed only in a selection may lie in a folder that the suite never enters.
+  const isLeftOut = runs.asksFor(test) && (inSuite || suite.collectedFolderOf(test));
+  if (!isGone && !isLeftOut && standing.state !== "skipped") return null;
   const lost = isGone && standing.state === "not_run" ? absent(test, [first, suite], runs) : standing;
   return { ...lost, detail: `It used to pass. ${lost.detail}` };
 }

@@ -10,5 +10,5 @@ export interface Standing {
   repeats?: { passed: number; confidence: number };
 }
 
-/** A standing, and whether it could be what someone meant to do. A failure or a crash never is. */
+/** A standing, and whether it could be what someone meant to do. A failure in the suite never is. */
 export type Judged = Standing & { acceptable?: boolean };

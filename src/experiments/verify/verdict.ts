@@ -1,6 +1,7 @@
 import type { Counts } from "../../model/run.ts";
 import { keepEnds, plural } from "../../model/text.ts";
 import type { Evidence } from "../../sources/evidence.ts";
+import { selectsSuite } from "../../sources/failures/selection.ts";
 import { WANTED_CONFIDENCE } from "./repeats.ts";
 import { type Judged, type Standing, STATES } from "./state.ts";
 
@@ -70,7 +71,7 @@ export function conclude({ judged, intended, doubts, evidence: { run, run_id }, 
 
   const tallies = [...byState].map(([state, { length }]) => `${length} ${state.replace("_", " ")}`);
   if (intended.length > 0) tallies.push(`${plural(intended.length, "change")} accepted`);
-  const part = args.length === 0 ? "the whole suite" : `pytest ${args.join(" ")}`;
+  const part = selectsSuite(args) ? ["the whole suite", ...args].join(" ") : `pytest ${args.join(" ")}`;
   return {
     verdict,
     summary: [`${tallies.join(", ") || "Nothing fails or is lost"}.`, ...obstacles, ...isBroken ? [] : reservations]

@@ -6,14 +6,22 @@ import { isFailing, makeRun } from "../../model/run.ts";
 import { type Launcher, launcherFor } from "../../pytest/launcher.ts";
 import type { Project } from "../../pytest/project.ts";
 import type { ObservedOutcome } from "../../sources/failures/circumstances.ts";
-import { changeRecord, type FailureRecord, readRecord, type Remembered } from "../../sources/failures/record.ts";
-import { storeCode, treeSince } from "../../sources/failures/remember.ts";
+import {
+  changeRecord,
+  type Facts,
+  type FailureRecord,
+  readRecord,
+  type Remembered,
+} from "../../sources/failures/record.ts";
+import { storeCode } from "../../sources/failures/remember.ts";
+import { selectorOf } from "../../sources/failures/selection.ts";
 import { codeReader, readFromDisk, type TestCode } from "../../sources/failures/test-code.ts";
 import { bytecodeGuard, type LocalRun, runAndKeep } from "../../sources/local-run.ts";
 import { fileState, isCodeOrConfig, listProjectFiles, type ProjectFiles } from "../../sources/project-files.ts";
 import { someOf } from "../../sources/reports/wording.ts";
 import { during, filesOf, runExperiment } from "../experiment.ts";
 import { acceptedTests } from "./accept.ts";
+import { dataDiffer } from "./data-edits.ts";
 import { codeDiffs, factsDiff } from "./edits.ts";
 import { repeatFlaky } from "./repeats.ts";
 import { failureDetail, lossOf, Results, type Runs, standingOf } from "./standings.ts";
@@ -36,6 +44,7 @@ interface Session extends VerifyRequest {
   record: FailureRecord;
   /** The project's files before anything ran. */
   files: ProjectFiles;
+  startedMs: number;
   work: Work;
 }
 
@@ -53,7 +62,7 @@ async function runRemembered(session: Session, entries: Remembered[], work: Work
   const wanted = [...new Set([...entries.flatMap(({ polluters = [] }) => polluters), ...watched])];
   const files = filesOf(wanted);
   const tests = wanted.filter((test) => !test.includes("::") || !wanted.includes(parseNodeId(test).file));
-  const request = { launcher, args, timeoutSeconds, tests, files, watched, asConfigured: true };
+  const request = { launcher, args, timeoutSeconds, tests, files, watched, notesFiles: true, asConfigured: true };
   const env = { ...bytecodeGuard(session.files), ...seed !== undefined && { PYTHONHASHSEED: seed } };
   try {
     return new Results(await runExperiment(project, { ...request, env }, work));
@@ -71,7 +80,17 @@ async function indexRuns(session: Session, first: Results, suite: Results): Prom
   for (const file of filesOf([...record.failures.keys(), ...unseen])) {
     texts.set(file, await readFromDisk(project.root, file));
   }
-  return { first, suite, args, textOf: (file) => texts.has(file) ? texts.get(file) ?? null : "" };
+  return {
+    first,
+    suite,
+    args,
+    asksFor: selectorOf(args),
+    textOf: (file) => texts.has(file) ? texts.get(file) ?? null : "",
+  };
+}
+
+function factsOf(test: string, { first, suite }: Runs): Facts | null {
+  return (suite.outcome.circumstances.get(test) ?? first.outcome.circumstances.get(test))?.facts ?? null;
 }
 
 async function withEdits(
@@ -80,20 +99,24 @@ async function withEdits(
   passed: Remembered[],
   now: Map<string, TestCode>,
 ): Promise<Judged[]> {
-  const { record, work } = session;
+  const { project, record, startedMs, work } = session;
   const versions = passed.map(({ test, code }) => ({
     test,
     before: new Map(code.map(([file, key]) => [file, key === null ? null : record.texts.get(key) ?? null])),
     now: now.get(test) ?? new Map(),
   }));
   const diffs = await codeDiffs(versions, session, work);
+  const dataDiffs = dataDiffer(project.root, startedMs);
+  for (const entry of passed) {
+    const opened = runs.first.outcome.circumstances.get(entry.test)?.opened ?? [];
+    diffs.set(entry.test, [...diffs.get(entry.test) ?? [], ...await dataDiffs(entry, opened)]);
+  }
   return passed.flatMap(({ test, code, facts }): Judged[] => {
-    const present = (runs.suite.outcome.circumstances.get(test) ?? runs.first.outcome.circumstances.get(test))?.facts;
     const edited = { test, state: "edited" as const, acceptable: true };
     if (code[0]?.[1] === null) {
       return [{ ...edited, detail: "It passes, but its file may have changed since it failed, and no copy is known." }];
     }
-    const diff = [...diffs.get(test) ?? [], ...factsDiff(facts, present)].join("\n");
+    const diff = [...diffs.get(test) ?? [], ...factsDiff(facts, factsOf(test, runs))].join("\n");
     return diff ? [{ ...edited, detail: "It passes, but it is not the test that failed.", diff }] : [];
   });
 }
@@ -146,6 +169,30 @@ function doubtsOf({ project, record, files, args }: Session, { stamp }: LocalRun
   ];
 }
 
+/** The first run is not kept. Were its failures forgotten, verifying again and again would get a flaky test through. */
+function noteFirstFailures({ failures }: FailureRecord, first: Results, { stamp }: LocalRun): void {
+  for (const entry of failures.values()) {
+    const isNews = entry.same_tree?.tree !== stamp && first.of(entry.test).some(isFailing);
+    if (isNews) entry.same_tree = { tree: stamp, passed: 0, failed: 1 };
+  }
+}
+
+/** An edited test is measured from its present form, and any other is forgotten. */
+function noteAccepted(
+  record: FailureRecord,
+  { test, state }: Judged,
+  { startedMs, runs, now }: { startedMs: number; runs: Runs; now: Map<string, TestCode> },
+): void {
+  const entry = record.failures.get(test);
+  if (state === "edited" && entry) {
+    const code = storeCode(record, now.get(test) ?? new Map());
+    Object.assign(entry, { since_ms: startedMs, code, facts: factsOf(test, runs) });
+  } else {
+    record.failures.delete(test);
+    record.passing.delete(test);
+  }
+}
+
 export async function verify(project: Project, request: VerifyRequest, work: Work): Promise<Verification> {
   const { root } = project;
   const { args, interpreter, timeoutSeconds } = request;
@@ -154,13 +201,14 @@ export async function verify(project: Project, request: VerifyRequest, work: Wor
   if (!record.open) return nothingToVerify(root);
   const accepted = acceptedTests(request.accept, record);
   const [launcher, files] = await Promise.all([launcherFor(project, interpreter), listProjectFiles(root)]);
-  const session: Session = { ...request, project, launcher, record, files, work };
+  const session: Session = { ...request, project, launcher, record, files, startedMs, work };
 
   const watched = [...record.failures.keys()];
   const first = await runRemembered(session, [...record.failures.values()], during(work, "Running the known failures"));
   const suite = await runAndKeep(project, { args, interpreter, timeoutSeconds, watched }, work);
   const runs = await indexRuns(session, first, new Results(suite.outcome));
-  const codeOf = codeReader(treeSince(root, files));
+  // Read after the runs, so that an option which rewrites snapshots shows as the edit that it is.
+  const codeOf = codeReader({ files: files.keys(), read: (file) => readFromDisk(root, file) });
   const now = new Map<string, TestCode>();
   for (const test of watched) now.set(test, await codeOf(test));
 
@@ -168,16 +216,8 @@ export async function verify(project: Project, request: VerifyRequest, work: Wor
   const intended = judged.filter(({ test, acceptable }) => acceptable && accepted.has(test));
   const verification = conclude({ judged, intended, doubts: doubtsOf(session, suite), evidence: suite.evidence, args });
   await changeRecord(root, (latest) => {
-    for (const { test, state } of intended) {
-      const entry = latest.failures.get(test);
-      if (state === "edited" && entry) {
-        const facts = (runs.suite.outcome.circumstances.get(test) ?? first.outcome.circumstances.get(test))?.facts;
-        Object.assign(entry, { code: storeCode(latest, now.get(test) ?? new Map()), facts: facts ?? null });
-      } else {
-        latest.failures.delete(test);
-        latest.passing.delete(test);
-      }
-    }
+    noteFirstFailures(latest, first, suite);
+    for (const standing of intended) noteAccepted(latest, standing, { startedMs, runs, now });
     const isFixed = verification.verdict === "FIXED";
     // One that has failed meanwhile, in someone else's run, stays.
     for (const test of isFixed ? watched : []) {

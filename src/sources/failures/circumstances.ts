@@ -13,11 +13,15 @@ export interface Circumstances {
   raised: boolean;
   /** It is marked as expected to fail, whether or not it did. */
   xfail: boolean;
+  /** The project's files that it opened, where `notesFiles` was given. */
+  opened: string[];
 }
 
 export interface ObservedRequest extends PytestRequest {
   /** Tests whose circumstances are wanted also when they pass. */
   watched?: string[];
+  /** This slows a run a little. */
+  notesFiles?: boolean;
 }
 
 export interface ObservedOutcome extends PytestOutcome {
@@ -45,7 +49,11 @@ export async function readNotes<Note>(file: string): Promise<Note[]> {
 export function runObserved(project: Project, request: ObservedRequest, work: Work): Promise<ObservedOutcome> {
   return withTemporaryFolder(async (folder) => {
     const notes = path.join(folder, "notes.jsonl");
-    const testimony_circumstances = withPlan(PLUGIN, { notes, watched: request.watched });
+    const testimony_circumstances = withPlan(PLUGIN, {
+      notes,
+      watched: request.watched,
+      notes_files: request.notesFiles,
+    });
     const plugins = { testimony_circumstances, ...request.plugins };
     const outcome = await runPytest(project, { ...request, plugins }, work);
     const circumstances = new Map<string, Circumstances>();

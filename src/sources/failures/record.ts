@@ -21,14 +21,14 @@ export interface Tally {
 
 export interface Remembered {
   test: string;
-  cause: string | null;
   /** When it last failed. */
   failed_ms: number;
   /** The arguments of the run in which it last failed. */
   args: string[];
   /** A run of the whole suite has included it. */
   in_suite: boolean;
-  /** These two are from its first failure, so that failing again does not make an edit acceptable. */
+  /** These three are from its first failure, so that failing again does not make an edit acceptable. */
+  since_ms: number;
   code: CodeKeys;
   facts: Facts | null;
   /** Its results since it last failed, in runs with the same `args` on the tree with this stamp. */

@@ -1,18 +1,21 @@
 // Feeds runs into the record of failures.
 import { createHash } from "node:crypto";
-import { oneLineCause } from "../../analysis/cause.ts";
+import { ownFrames } from "../../analysis/frames.ts";
 import { isExpected } from "../../model/errors.ts";
+import { parseNodeId } from "../../model/node-id.ts";
 import { isFailing, type Run, type TestResult } from "../../model/run.ts";
+import { firstLine } from "../../model/text.ts";
 import type { Evidence } from "../evidence.ts";
 import { fileState, listProjectFiles, type ProjectFiles } from "../project-files.ts";
 import type { Circumstances } from "./circumstances.ts";
 import { changeRecord, type CodeKeys, type FailureRecord, type Remembered } from "./record.ts";
-import { onlyNarrows } from "./selection.ts";
+import { onlyNarrows, selectsSuite } from "./selection.ts";
 import { codeReader, committedTree, readFromDisk, type TestCode, type Tree } from "./test-code.ts";
 
 /** One run, as far as the record is concerned. */
 interface Sighting {
   run: Run;
+  /** When it ran. */
   atMs: number;
   /** The test files as that run saw them. */
   tree: Tree;
@@ -65,20 +68,20 @@ function addFailures(record: FailureRecord, { run, atMs, local }: Sighting, code
     const code = codes.get(test.id);
     if (code && !record.failures.has(test.id)) {
       const facts = local?.circumstances.get(test.id)?.facts ?? null;
-      const first = { code: storeCode(record, code), facts };
-      record.failures.set(test.id, { test: test.id, cause: null, failed_ms: 0, args: [], in_suite: false, ...first });
+      const first = { since_ms: atMs, code: storeCode(record, code), facts };
+      record.failures.set(test.id, { test: test.id, failed_ms: 0, args: [], in_suite: false, ...first });
     }
     const entry = record.failures.get(test.id);
     if (!entry) continue;
     record.open = true;
-    entry.in_suite ||= local?.args.length === 0 || record.passing.get(test.id) === true;
-    if (code && atMs > entry.failed_ms) Object.assign(entry, { failed_ms: atMs, cause: oneLineCause(test.failure) });
+    entry.in_suite ||= (local && selectsSuite(local.args)) || record.passing.get(test.id) === true;
+    if (code) entry.failed_ms = Math.max(entry.failed_ms, atMs);
     if (local) tally(entry, test, local);
   }
 }
 
 function addPasses(record: FailureRecord, { run, local }: Sighting, wasSettled: boolean): void {
-  const whole = local?.args.length === 0;
+  const whole = local !== undefined && selectsSuite(local.args);
   // While nothing awaits a fix, tests may come and go freely.
   if (whole && wasSettled && run.complete && !run.stopped_early) record.passing.clear();
   if (local && !onlyNarrows(local.args)) return;
@@ -87,12 +90,25 @@ function addPasses(record: FailureRecord, { run, local }: Sighting, wasSettled: 
   }
 }
 
-async function codesOfFailures({ run, tree }: Sighting): Promise<Map<string, TestCode>> {
+/** A report may be of another version than any that we can find. The lines in its traceback give that away. */
+function unlessContradicted(code: TestCode, { id, failure }: TestResult): TestCode {
+  const own = parseNodeId(id).file;
+  const isAmiss = ownFrames(failure).some(({ file, source }) =>
+    `/${file}`.endsWith(`/${own}`) && source && source !== "???" &&
+    !code.get(own)?.includes(firstLine(source, Infinity))
+  );
+  return isAmiss ? new Map(code).set(own, null) : code;
+}
+
+async function codesOfFailures({ run, tree, local }: Sighting): Promise<Map<string, TestCode>> {
   const failing = run.tests.filter(isFailing);
   const codes = new Map<string, TestCode>();
   if (failing.length === 0) return codes;
   const codeOf = codeReader(tree);
-  for (const { id } of failing) codes.set(id, await codeOf(id));
+  for (const test of failing) {
+    const code = await codeOf(test.id);
+    codes.set(test.id, local ? code : unlessContradicted(code, test));
+  }
   return codes;
 }
 
@@ -135,10 +151,11 @@ export async function rememberSavedReport({ run, root, named, pytest, current_ms
 /** Takes the failures of a report from elsewhere, which ran the committed code. Its passes say nothing about here. */
 export async function rememberForeignFailures(root: string, run: Run, writtenMs: number): Promise<void> {
   const startedMs = Date.parse(run.started_at ?? "");
-  const committed = await committedTree(root, startedMs < writtenMs ? startedMs : writtenMs);
+  const atMs = startedMs < writtenMs ? startedMs : writtenMs;
+  const committed = await committedTree(root, atMs);
   const local = await treeOfReport(root, writtenMs, () => Promise.resolve(null));
   const read = async (file: string): Promise<string | null> => await committed?.read(file) ?? await local.read(file);
-  const sighting = { run, atMs: Date.now(), tree: { files: [...committed?.files ?? [], ...local.files], read } };
+  const sighting = { run, atMs, tree: { files: [...committed?.files ?? [], ...local.files], read } };
   const codes = await codesOfFailures(sighting);
   await changeRecord(root, (record) => addFailures(record, sighting, codes));
 }

@@ -13,8 +13,14 @@ export interface Tree {
   read(file: string): Promise<string | null>;
 }
 
-const TEST_SIDE = /(?:^|\/)(?:tests?|testing|__snapshots__)\/|(?:^|\/)(?:test_[^/]*|[^/]*_test|conftest)\.py$/;
+const TEST_FOLDER = /(?:^|\/)(?:(?:\w+_)?tests?(?:_\w+)?|testing|testdata|__snapshots__)\//;
+const TEST_MODULE = /(?:^|\/)(?:test_[^/]*|[^/]*_test|conftest)\.py$/;
 const IMPORT = /^[ \t]*(?:from|import|pytest_plugins)\b[^\n([]*(?:[([][^)\]]{0,5000})?/gm;
+
+/** The file belongs to the tests, and not to the code that they test. */
+export function isTestSide(file: string): boolean {
+  return TEST_FOLDER.test(file) || TEST_MODULE.test(file);
+}
 
 function moduleName(file: string): string {
   const { name, dir } = path.posix.parse(file);
@@ -28,16 +34,20 @@ function referencesIn(file: string, text: string): Set<string> {
   return new Set([...modules, ...dataFiles, `${moduleName(file)}.ambr`]);
 }
 
-function conftestsAbove(file: string): string[] {
-  const folders = file.split("/").slice(0, -1);
-  return ["conftest.py", ...folders.map((_, depth) => [...folders.slice(0, depth + 1), "conftest.py"].join("/"))];
+/** What pytest imports on its way to a file. */
+function importedAbove(file: string): string[] {
+  const parts = file.split("/");
+  return parts.flatMap((_, depth) =>
+    ["conftest.py", "__init__.py"].map((name) => [...parts.slice(0, depth), name].join("/"))
+  )
+    .filter(isTestSide);
 }
 
 /** Gives a function from a test's id to its code, which reads each file once. */
 export function codeReader(tree: Tree): (test: string) => Promise<TestCode> {
   const files = new Set(tree.files);
   const supporting = Map.groupBy(
-    [...files].filter((file) => TEST_SIDE.test(file)),
+    [...files].filter(isTestSide),
     (file) => file.endsWith(".py") ? moduleName(file) : path.posix.basename(file),
   );
   const texts = new Map<string, string | null>();
@@ -47,7 +57,7 @@ export function codeReader(tree: Tree): (test: string) => Promise<TestCode> {
     const own = parseNodeId(test).file;
     const code: TestCode = codes.get(own) ?? new Map();
     if (code.size > 0) return code;
-    const wanted = new Set([own, ...conftestsAbove(own).filter((file) => files.has(file))]);
+    const wanted = new Set([own, ...importedAbove(own).filter((file) => files.has(file))]);
     for (const file of wanted) {
       if (!texts.has(file)) texts.set(file, (await tree.read(file))?.replaceAll("\r\n", "\n") ?? null);
       const text = texts.get(file) ?? null;

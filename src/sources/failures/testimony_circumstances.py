@@ -25,6 +25,7 @@ PLAN: dict[str, Any] = {}
 PLAIN_TYPES = (type(None), int, float, complex, str, bytes, range, enum.Enum, decimal.Decimal, fractions.Fraction)
 MAX_VALUES = 2000
 MAX_CHARS = 2000
+INI_SETTINGS = ("usefixtures", "doctest_optionflags", "timeout")
 
 
 def stable_repr(value: object, counter: Iterator[int]) -> str:
@@ -58,6 +59,10 @@ def settings_of(config: pytest.Config) -> str:
     filters = [*config.getini("filterwarnings"), *(config.getoption("pythonwarnings") or [])]
     plugins = [name for name in config.getoption("plugins") if not name.startswith(("no:", "testimony_"))]
     lines = [*(f"-W {each}" for each in filters), *(f"-p {name}" for name in plugins)]
+    for name in INI_SETTINGS:
+        # It is unknown without its plugin.
+        with contextlib.suppress(ValueError):
+            lines += [f"{name} = {config.getini(name)}"] if config.getini(name) else []
     return "\n".join([*lines, *(["python -O"] if sys.flags.optimize else [])])
 
 
@@ -81,6 +86,7 @@ class Observer:
         self.settings = settings_of(config)
         self.attempts: dict[pytest.Item, Attempts] = {}
         self.found: list[str] = []
+        self.opened: set[str] = set()
         # Bound now, because tests mock them.
         self.write = os.write
         self.encode = json.JSONEncoder().encode
@@ -89,6 +95,11 @@ class Observer:
     def note(self, **fields: object) -> None:
         with contextlib.suppress(OSError):
             self.write(self.descriptor, (self.encode(fields) + "\n").encode("ascii"))
+
+    def note_opening(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "open":
+            with contextlib.suppress(Exception):
+                self.opened.add(os.path.relpath(os.fsdecode(arguments[0]), self.root).replace(os.sep, "/"))
 
     def pytest_itemcollected(self, item: pytest.Item) -> None:
         if "watched" in PLAN:
@@ -105,6 +116,7 @@ class Observer:
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, Any, None]:
         # Before the test runs, since it may change its parameters.
         self.attempts[item] = Attempts(parameters_of(item) if hasattr(item, "callspec") else "")
+        self.opened.clear()
         yield
         self.attempts.pop(item, None)
 
@@ -120,8 +132,12 @@ class Observer:
         if report.failed or (self.watched and id_of(item, self.root) in self.watched):
             facts = {"parameters": attempts.parameters, "pytest settings": self.settings}
             xfail = hasattr(report, "wasxfail")
-            self.note(test=id_of(item, self.root), facts=facts, raised=attempts.raised, xfail=xfail)
+            opened = sorted(file for file in list(self.opened) if not file.startswith("../"))
+            self.note(test=id_of(item, self.root), facts=facts, raised=attempts.raised, xfail=xfail, opened=opened)
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    config.pluginmanager.register(Observer(config), "testimony-circumstances")
+    observer = Observer(config)
+    config.pluginmanager.register(observer, "testimony-circumstances")
+    if PLAN.get("notes_files") and hasattr(sys, "addaudithook"):
+        sys.addaudithook(observer.note_opening)
