@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process";
 import { rmSync } from "node:fs";
 import { cli, cliJson, ENVIRONMENT } from "../support/binary.ts";
 import { dedent, makeFolder, makeProject } from "../support/folder.ts";
-import { type Folder, investigate, makeRepository, statesOf } from "../support/shop.ts";
+import { type Folder, investigate, makeRepository, scripted, statesOf } from "../support/shop.ts";
 
 const STATE = { "pytest.ini": "[pytest]\n", "state.py": "seen = set()\n" };
 const VICTIM = "import state\ndef test_victim():\n    assert not {'a', 'b'} <= state.seen\n";
@@ -63,19 +63,6 @@ Deno.test("a hash seed that decides is given", async () => {
   assert.equal(exitCodeOf(finding.reproduce, project), 1);
 });
 
-/** A test whose results, run by run, are the letters of a file outside the project. After the last it passes. */
-function scripted(file: string) {
-  return dedent(`
-    import pathlib
-    def test_coin():
-        file = pathlib.Path(${JSON.stringify(file)})
-        results = file.read_text()
-        file.write_text(results[1:])
-        if results.startswith("F"):
-            raise TimeoutError
-  `);
-}
-
 Deno.test("a flaky test does not make a hunk guilty, even if it fails and passes just as if one were", async () => {
   using outside = makeFolder({ results: "FFFFP" + "FP".repeat(10) });
   using project = makeRepository({ "test_coin.py": scripted(outside.path("results")), "notes.txt": "Before.\n" });
@@ -116,4 +103,24 @@ Deno.test("a file that a polluter leaves behind does not reach the next experime
   await cli(["pytest"], { cwd: project.root });
   rmSync(project.path("lock"));
   assert.deepEqual((await investigate(project, "test_victim")).polluters, ["test_files.py::test_locks"]);
+});
+
+Deno.test("a test that needs an earlier one is run after it, and is neither inherited nor polluted", async () => {
+  const state = (value: string) => `rows = {}\ndef add():\n    rows.update(${value})\n`;
+  using project = makeRepository({
+    "state.py": state("a=1, b=1"),
+    "test_steps.py": dedent(`
+      import state
+      def test_add():
+          state.add()
+      def test_same_failure_as_alone():
+          assert state.rows["a"]
+      def test_other_failure_than_alone():
+          assert state.rows["b"] == 1
+    `),
+  });
+  project.write({ "state.py": state("b=2") });
+  const { result } = await cliJson(["investigate", "--confirmations", "1"], { cwd: project.root });
+  assert.equal(result.summary, "2 caused_by_change.");
+  for (const { summary } of result.findings) assert.match(summary, /after test_steps\.py::test_add\. .* state\.py:3/);
 });

@@ -60,6 +60,49 @@ Deno.test("on a clean branch the base is the merge base, and the first bad commi
   const finding = await investigate(project);
   assert.deepEqual([placesIn(finding), finding.first_bad_commit], [["cart.py:2"], bad]);
   assert.match(finding.summary, /merge base with main/);
+
+  project.write({ "c.txt": "c\n" });
+  assert.match((await investigate(project)).summary, /same way on the base \(HEAD.* your commits since main/);
+});
+
+Deno.test("no commit is blamed where the base has a fix that the branch lacks", async () => {
+  using project = makeShop(BROKEN);
+  project.git("branch", "topic");
+  commit(project, { "cart.py": WORKING });
+  project.git("switch", "-q", "topic");
+  commit(project, { "a.txt": "a\n" });
+  const finding = await investigate(project, "--base", "main");
+  assert.deepEqual([placesIn(finding), finding.first_bad_commit], [["cart.py:2"], null]);
+  assert.match(finding.summary, /a fix that you lack/);
+});
+
+Deno.test("in a file that was moved, the line is blamed and the move is a prerequisite", async () => {
+  const front = (module: string) => `from ${module} import total\n`;
+  using project = makeRepository({ ...SHOP, "cart.py": front("old"), "old.py": settings({ A: 1 }) + WORKING });
+  project.git("mv", "old.py", "new.py");
+  project.write({ "cart.py": front("new"), "new.py": settings({ A: 1 }) + BROKEN });
+  const finding = await investigate(project);
+  assert.deepEqual(placesIn(finding), ["new.py:4", "cart.py:1", "new.py:1"]);
+  assert.deepEqual(finding.culprits.map((culprit: { prerequisite?: true }) => culprit.prerequisite), [
+    undefined,
+    true,
+    true,
+  ]);
+});
+
+Deno.test("a hunk that only alters the values in the failure is no culprit", async () => {
+  const cart = (limit: number, sign: number) =>
+    `LIMIT = ${limit}\n\n\ndef total(prices):\n    return sum(prices[::${sign}][:LIMIT])\n`;
+  using project = makeShop(cart(9, 1));
+  project.write({ "cart.py": cart(2, -1) });
+  assert.deepEqual(placesIn(await investigate(project)), ["cart.py:1"]);
+});
+
+Deno.test("a new doctest is kept while the code in its own file is varied", async () => {
+  const config = "[pytest]\naddopts = --doctest-modules\n";
+  using project = makeRepository({ "pytest.ini": config, "cart.py": WORKING });
+  project.write({ "cart.py": `"""\n>>> total([1, 2, 3])\n6\n"""\n${BROKEN}` });
+  assert.deepEqual(placesIn(await investigate(project)), ["cart.py:6"]);
 });
 
 Deno.test("a failure that the base has too is inherited, also where its tests need an ignored file", async () => {
@@ -76,6 +119,14 @@ Deno.test("a different failure on the base is said to be different", async () =>
   const finding = await investigate(project, TOTAL);
   assert.deepEqual([finding.verdict, finding.base_failure], ["caused_by_change", "AssertionError: assert 100 == 775"]);
   assert.match(finding.summary, /fails in a different way/);
+});
+
+Deno.test("so is one that differs only where pytest shortens the values", async () => {
+  const text = (middle: string) => `TEXT = "a" * 99 + "${middle}" + "a" * 99\n`;
+  const test = 'from words import TEXT\ndef test_text():\n    assert TEXT == "a" * 199\n';
+  using project = makeRepository({ "words.py": text("b"), "test_words.py": test });
+  project.write({ "words.py": text("c") });
+  assert.match((await investigate(project)).summary, /fails in a different way/);
 });
 
 Deno.test("a new test is kept while the rest is varied", async () => {

@@ -54,6 +54,12 @@ Deno.test("an editable install imports the scratch copy, and a plain install is 
   const finding = await investigate(project);
   assert.deepEqual([finding.verdict, finding.culprits[0]?.file], ["caused_by_change", "lib/__init__.py"]);
 
+  const child = 'subprocess.run([sys.executable, "-c", "import cart; assert cart.total([1] * 3) == 3"], env={})';
+  project.write({
+    "tests/test_child.py": `import subprocess, sys\ndef test_child():\n    assert not ${child}.returncode\n`,
+  });
+  assert.match((await investigate(project, "test_child")).summary, /starts python without PYTHONPATH/);
+
   project.install();
   const installed = await investigate(project);
   assert.equal(installed.verdict, "undetermined");
@@ -117,4 +123,11 @@ Deno.test("a database that --reuse-db keeps is left alone, and a replaced set-up
   const replaced = await investigate(project, "test_rows");
   assert.equal(replaced.verdict, "undetermined");
   assert.match(replaced.summary, /replaces django_db_setup/);
+});
+
+Deno.test("a test that fails only for being in a copy is undetermined, not inherited", async () => {
+  using project = makeRepository({ "test_git.py": 'import os\ndef test_git():\n    assert os.path.exists(".git")\n' });
+  const finding = await investigate(project, "test_git");
+  assert.equal(finding.verdict, "undetermined");
+  assert.match(finding.summary, /In your tree it does not/);
 });

@@ -33,14 +33,14 @@ Deno.test("items that break things only apart from each other are not blamed", a
   );
 });
 
-Deno.test("hunks turn the base into the user's file byte for byte, whatever its encoding and line ends", () => {
+Deno.test("hunks turn the base into the user's file byte for byte, whatever its encoding and line ends", async () => {
   const text = fc.array(fc.constantFrom("a\n", "b\r\n", "\xe9\n", "\n", "c"), { maxLength: 20 });
   const content = (lines: string[]) => ({ bytes: Buffer.from(lines.join(""), "latin1"), mode: 0o644 });
-  fc.assert(
+  await fc.assert(
     fc.property(text, text, (before, after) => {
       fc.pre(before.join("") !== after.join(""));
       const base = new Map([["file", content(before)]]);
-      const hunks = hunksOf("file", content(before), content(after));
+      const hunks = hunksOf([{ file: "file", base: content(before), present: content(after) }]);
       // With one more hunk that is not chosen, the file has to be built from the others.
       const all = [...hunks, { ...hunks[0] }];
       assert.deepEqual(versionWith(base, all, hunks).get("file"), content(after));
@@ -48,4 +48,17 @@ Deno.test("hunks turn the base into the user's file byte for byte, whatever its 
     }),
     SEEDED,
   );
+});
+
+Deno.test("a file's permissions are a hunk apart from its lines, and a binary file is one hunk", () => {
+  const file = (text: string, mode: number) => ({ bytes: Buffer.from(text), mode });
+  const changes = [
+    { file: "run.sh", base: file("a\n", 0o755), present: file("b\n", 0o644) },
+    { file: "logo.png", base: file("\0a\nb\nc\n", 0o644), present: file("\0x\nb\ny\n", 0o644) },
+  ];
+  const hunks = hunksOf(changes);
+  assert.deepEqual(hunks.map(({ whole }) => whole), ["made not executable", undefined, "replaced"]);
+  const base = new Map(changes.map(({ file, base }) => [file, base]));
+  assert.deepEqual(versionWith(base, hunks, [hunks[0]]).get("run.sh"), file("a\n", 0o644));
+  assert.deepEqual(versionWith(base, hunks, [hunks[1]]).get("run.sh"), file("b\n", 0o755));
 });

@@ -11,10 +11,10 @@ import { someOf } from "../../sources/reports/wording.ts";
 import { ScratchCopy } from "../scratch/copy.ts";
 import { Repository } from "../scratch/repository.ts";
 import { Sandbox, Undetermined, unwrapped } from "../scratch/sandbox.ts";
-import { type Base, baseOf } from "./base.ts";
+import { baseOf } from "./base.ts";
 import type { Finding } from "./finding.ts";
 import { Lab, type Limits } from "./lab.ts";
-import { isIdentical } from "./sameness.ts";
+import { readsTheSame } from "./sameness.ts";
 import { ALONE, Subject, type Target } from "./subject.ts";
 import { chooseTargets } from "./targets.ts";
 import { findingOf, type Inquiry, investigateOne } from "./verdict.ts";
@@ -27,6 +27,8 @@ export interface InvestigateRequest extends Limits {
   tests: string[];
   base?: string;
   interpreter?: string;
+  /** For the run of the suite, where one is needed. */
+  timeoutSeconds?: number;
 }
 
 export interface Investigation {
@@ -43,14 +45,15 @@ export interface Investigation {
 /** Tests that fail alone run together from then on, provided that each fails just the same in the others' company. */
 async function formParty(subjects: Subject[]): Promise<void> {
   const candidates = [];
-  for (const subject of subjects.filter(({ target }) => target.args.join() === subjects[0]?.target.args.join())) {
+  const args = subjects[0]?.target.args.join();
+  for (const subject of subjects.filter(({ target }) => target.args.join() === args && !target.hungSeconds)) {
     const { result } = await subject.seeAlone(ALONE);
     if (result && (result.duration_ms ?? 0) < MAX_SHARED_MS) candidates.push({ subject, result });
   }
   const party = candidates.map(({ subject }) => subject.test);
   for (const { subject, result } of party.length > 1 ? candidates : []) {
     const together = (await subject.see(ALONE, 0, party)).result;
-    if (together && isIdentical(result, together)) subject.party = party;
+    if (together && readsTheSame(result, together)) subject.party = party;
   }
 }
 
@@ -82,11 +85,8 @@ async function experimentOn(
   await using copy = await ScratchCopy.of(repository?.top ?? project.root, ignored, caller.signal);
   const lab = new Lab(new Sandbox(project, launcher, copy), request, caller);
   const subjects = targets.map((target) => new Subject(target, lab));
-  let base: Promise<Base | null> | undefined;
-  const inquiry: Inquiry = {
-    base: () => base ??= repository ? baseOf(repository, copy, request.base) : Promise.resolve(null),
-    polluters: [],
-  };
+  // At once, since the user may go on editing.
+  const inquiry: Inquiry = { base: repository && await baseOf(repository, copy, request.base), polluters: [] };
   await formParty(subjects).catch((error: unknown) => {
     // Each test meets the same obstacle by itself, and reports it.
     if (!(error instanceof Undetermined)) throw error;
@@ -112,7 +112,7 @@ export async function investigate(
     throw new ExpectedError("GitError", `${root} is in no git repository, so there is no base ${request.base}.`);
   }
   if (request.base) await repository?.mustResolve(request.base);
-  const choice = { order: "newest" as const, interpreter: request.interpreter };
+  const choice = { order: "newest" as const, interpreter: request.interpreter, timeoutSeconds: request.timeoutSeconds };
   const { targets, omitted: rest, evidence } = await chooseTargets(request.tests, project, choice, caller);
   const omitted = { count: rest.length, tests: rest.slice(0, OMITTED_NAMED) };
   if (targets.length === 0) {

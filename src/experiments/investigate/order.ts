@@ -1,4 +1,4 @@
-// Which earlier tests, or which imports, make a test fail.
+// Which earlier tests, or which imports, make a test fail, and which it cannot pass without.
 import { parseNodeId } from "../../model/node-id.ts";
 import { isFailing } from "../../model/run.ts";
 import { plural } from "../../model/text.ts";
@@ -13,18 +13,26 @@ import { ALONE, type Subject, Unsteady } from "./subject.ts";
 /** Running the test after every few others finds the polluter in two or three runs, where halving takes ten. */
 const PROBES = 40;
 const PROBE_MS = 2000;
+/** The part of the remaining time that one look for tests that a test needs may take. */
+const SUPPORT_SHARE = 0.1;
+
+type Order = Required<Pick<Setup, "label" | "before" | "imports">>;
 
 /** As in the recorded run: every file imported, and first the tests that the same worker ran before this one. */
-export function recordedOrder(
-  { target: { run }, test, recorded }: Subject,
-): Required<Pick<Setup, "label" | "before" | "imports">> {
+export function recordedOrder({ target: { run }, test, recorded }: Subject): Order {
   const ids = run.tests.map(({ id }) => id);
   const earlier = run.tests.slice(0, Math.max(0, ids.indexOf(test)));
   const before = earlier.filter(({ id, worker }) => worker === recorded?.worker && id.includes("::"));
   return { label: "in the recorded order", before: before.map(({ id }) => id), imports: filesOf(ids) };
 }
 
-function after(suspects: string[]): Setup {
+/** The test's own file is imported in any case. */
+export function isMoreThanAlone({ before, imports }: Order): boolean {
+  return before.length > 0 || imports.length > 1;
+}
+
+/** `suspects` are tests to run first, and files to import. */
+export function after(suspects: string[]): Setup {
   const isTest = (id: string): boolean => parseNodeId(id).scopes.length > 0;
   const [before, imports] = [suspects.filter(isTest), suspects.filter((id) => !isTest(id))];
   const span = suspects.length > 2 ? `${suspects.length} suspects, up to ${suspects.at(-1)}` : suspects.join(" and ");
@@ -41,7 +49,7 @@ async function probeFor(subject: Subject, suspects: string[]): Promise<string | 
     const chunks = [...Map.groupBy(suspects, (_, at) => Math.floor(at / size)).values()];
     const before = chunks.flatMap((chunk) => [...chunk, test]).slice(0, -1);
     const label = `between each ${size} of ${suspects.length} earlier tests`;
-    const { tests } = await lab.observe([test], target.args, { label, before }, 0);
+    const { tests } = await lab.observe([test], target, { label, before }, 0);
     const own = tests.filter(({ id }) => id === test || id.startsWith(`${test} #`));
     suspects = chunks[own.findIndex(isFailing)] ?? [];
   }
@@ -59,9 +67,7 @@ async function confirmed(subject: Subject, suspects: string[]): Promise<Verdict>
     if (outcome === "fails") throw new Unsteady(without);
   }
   const cause = setup.before?.length ? `after ${someOf(suspects)}` : `once ${someOf(suspects)} has been imported`;
-  const summary = `It ${
-    subject.tally(ALONE).passed > 0 ? "passes" : "fails in another way"
-  } alone, and fails ${cause}.`;
+  const summary = `It passes alone, and fails ${cause}.`;
   const reproduce = commandFor(subject, setup);
   return { verdict: "order_dependent", summary, polluters: suspects, runs: subject.tally(setup), reproduce };
 }
@@ -76,8 +82,8 @@ export async function orderDependence(subject: Subject, known: string[][]): Prom
     const files = filesOf(suspects).filter((file) => file !== parseNodeId(subject.test).file);
     return await confirmed(subject, files.length > 0 && await fails(files) ? files : suspects);
   };
-  if (order.before.length === 0 && order.imports.length <= 1) return null;
-  subject.narrowed = `It passes alone. ${plural(order.before.length, "test")} ran before it.`;
+  if (!isMoreThanAlone(order)) return null;
+  subject.narrowed = `It does not fail like this alone. ${plural(order.before.length, "test")} ran before it.`;
 
   for (const suspects of known.filter((set) => set.length === 1 && order.before.includes(set[0] ?? ""))) {
     if (await fails(suspects)) return await confirmed(subject, suspects);
@@ -94,4 +100,24 @@ export async function orderDependence(subject: Subject, known: string[][]): Prom
   });
   if (!await fails(suspects)) throw new Unsteady(order);
   return await blame(suspects);
+}
+
+/**
+ * A test that needs what earlier ones leave behind fails alone in every version, which says nothing about the base.
+ * Gives the setup in which it passes on the base and fails on the user's tree, if there is one.
+ */
+export async function supportOn(subject: Subject, { code, label }: Setup): Promise<Setup | null> {
+  const { lab, target: { run }, test } = subject;
+  const order = recordedOrder(subject);
+  if ((run.duration_ms ?? 0) / 1000 > lab.secondsLeft * SUPPORT_SHARE) {
+    order.imports = filesOf([test]);
+    order.before = order.before.filter((id) => order.imports.includes(parseNodeId(id).file));
+  }
+  const passesOnBase = async (setup: Setup): Promise<boolean> =>
+    (await subject.seeAlone({ ...setup, code, label: `${label}, ${setup.label}` })).outcome === "passes";
+  if (!isMoreThanAlone(order) || !await passesOnBase(order)) return null;
+  subject.narrowed = "It fails alone on the base too, but passes there in the recorded order.";
+  const needed = await minimise([...order.imports, ...order.before], { fails: (tests) => passesOnBase(after(tests)) });
+  for (const setup of [after(needed), order]) if ((await subject.seeAlone(setup)).result) return setup;
+  return null;
 }

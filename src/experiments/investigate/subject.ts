@@ -4,16 +4,17 @@ import { parseNodeId } from "../../model/node-id.ts";
 import { isFailing, type Run, type TestResult } from "../../model/run.ts";
 import type { Tally } from "../../sources/failures/record.ts";
 import type { Experiment } from "./finding.ts";
-import type { Lab, Observation, Setup } from "./lab.ts";
-import { isAlike, isIdentical } from "./sameness.ts";
+import type { Conditions, Lab, Observation, Setup } from "./lab.ts";
+import { type Comparison, COMPARISONS, isAlike } from "./sameness.ts";
 
 export const ALONE: Setup = { label: "alone" };
+/** Further runs that show whether a failure's values are the same each time. */
+const STEADINESS_RUNS = 2;
 
-export interface Target {
+export interface Target extends Conditions {
   test: string;
-  /** A run that had the test, if possible one in which it failed, and the arguments that we gave to that run. */
+  /** A run that had the test, if possible one in which it failed. */
   run: Run;
-  args: string[];
   /** Nothing has been edited since that run. */
   current: boolean;
 }
@@ -26,11 +27,12 @@ export interface Sight {
   /** The failure, where there was one. */
   result?: TestResult;
   account?: string;
+  unguarded?: string;
 }
 
 /** Repeats of one experiment disagreed. */
 export class Unsteady extends Error {
-  constructor(readonly setup: Setup) {
+  constructor(readonly setup: Setup, readonly inValuesOnly = false) {
     super(`Its result varies between runs of one experiment (${setup.label}).`);
   }
 }
@@ -38,8 +40,8 @@ export class Unsteady extends Error {
 export class Subject {
   /** The failure under investigation, once an experiment has shown it. */
   reference: TestResult | undefined;
-  /** Whether its values are the same in every run, and so part of what it is. */
-  hasSteadyValues = true;
+  /** What a failure must have in common with that one. */
+  comparisons: Comparison[] = COMPARISONS;
   /** The tests that share its experiments, itself among them. */
   party: string[];
   /** What is known so far, for when time runs out. */
@@ -58,6 +60,28 @@ export class Subject {
     return this.target.run.tests.find(({ id }) => id === this.test);
   }
 
+  /** Investigates the failure that was recorded, in which paths and values may differ from those in a copy. */
+  followRecord(): void {
+    [this.reference, this.comparisons, this.party] = [this.recorded, [isAlike], [this.test]];
+  }
+
+  /** Lets more vary in the failure. False if there is no more that could. */
+  loosen(): boolean {
+    if (this.comparisons.length <= 1) return false;
+    this.comparisons = this.comparisons.slice(1);
+    return true;
+  }
+
+  /** Takes what a setup shows for the failure, and finds out which of its values are the same each time. */
+  async follow(setup: Setup): Promise<void> {
+    this.reference = (await this.seeAlone(setup)).result;
+    for (let repeat = 1; repeat <= Math.min(STEADINESS_RUNS, this.lab.limits.confirmations); repeat++) {
+      let { outcome } = await this.see(setup, repeat);
+      while (outcome === "other" && this.loosen()) ({ outcome } = await this.see(setup, repeat));
+      if (outcome !== "fails") throw new Unsteady(setup);
+    }
+  }
+
   #sightOf({ tests, trouble }: Observation): Sight {
     const { file, scopes } = parseNodeId(this.test);
     const result = tests.findLast(({ id }) => id === this.test || id.startsWith(`${this.test} #`)) ??
@@ -68,13 +92,13 @@ export class Subject {
     }
     if (!result || result.status === "skipped") return { outcome: "other", account: trouble ?? "it is skipped" };
     if (!isFailing(result)) return { outcome: "passes" };
-    const isSame = !this.reference || (this.hasSteadyValues ? isIdentical : isAlike)(this.reference, result);
+    const isSame = !this.reference || (this.comparisons[0] ?? isAlike)(this.reference, result);
     return { outcome: isSame ? "fails" : "other", result, account: oneLineCause(result.failure) ?? "it fails" };
   }
 
   async see(setup: Setup, repeat = 0, party = this.party): Promise<Sight> {
-    const observation = await this.lab.observe(party, this.target.args, setup, repeat);
-    const sight = this.#sightOf(observation);
+    const observation = await this.lab.observe(party, this.target, setup, repeat);
+    const sight = { ...this.#sightOf(observation), unguarded: observation.unguarded };
     const label = party.length > 1 && setup === ALONE ? "with the other failing tests" : setup.label;
     this.#sights.set(label, (this.#sights.get(label) ?? new Map()).set(observation, sight));
     return sight;
@@ -88,8 +112,9 @@ export class Subject {
   async confirm(setup: Setup, repeats = this.lab.limits.confirmations): Promise<Sight> {
     const first = await this.see(setup);
     for (let repeat = 1; repeat <= repeats; repeat++) {
-      const { outcome } = await (repeat < repeats ? this.see(setup, repeat) : this.seeAlone(setup, repeat));
-      if (outcome !== first.outcome) throw new Unsteady(setup);
+      const { outcome, result } = await (repeat < repeats ? this.see(setup, repeat) : this.seeAlone(setup, repeat));
+      if (outcome === first.outcome) continue;
+      throw new Unsteady(setup, Boolean(result && first.result && isAlike(first.result, result)));
     }
     return first;
   }

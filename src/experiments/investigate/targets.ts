@@ -20,7 +20,9 @@ export interface Targets {
 }
 
 function targetIn({ run, pytest, stale_reasons }: Evidence, test: string): Target {
-  return { test, run, args: pytest?.args ?? [], current: stale_reasons.length === 0 };
+  const hasHung = pytest?.timed_out && pytest.died_in.includes(test);
+  const hungSeconds = hasHung ? Math.floor((pytest.ended_ms - pytest.started_ms) / 1000) || 1 : undefined;
+  return { test, run, args: pytest?.args ?? [], hungSeconds, current: stale_reasons.length === 0 };
 }
 
 /** A file or a function without its parameters stands for one failing test of each cause. */

@@ -8,18 +8,18 @@ import type { Base } from "./base.ts";
 import { changeDependence } from "./change.ts";
 import type { Finding, Verdict } from "./finding.ts";
 import { flakinessOf, percent } from "./flakiness.ts";
-import { orderDependence, recordedOrder } from "./order.ts";
+import type { Setup } from "./lab.ts";
+import { after, isMoreThanAlone, orderDependence, recordedOrder } from "./order.ts";
 import { isAlike } from "./sameness.ts";
 import { ALONE, type Subject, Unsteady } from "./subject.ts";
 
-/** Further runs that show whether a failure's values are the same each time. */
-const STEADINESS_RUNS = 2;
+const IN_PLACE: Setup = { label: "alone, in your own tree", inPlace: true };
 /** The recorded order may be the whole suite, so it is rerun less often than one test. */
 const ORDER_RERUNS = 3;
 
 export interface Inquiry {
   /** Null without git, or without a commit. */
-  base(): Promise<Base | null>;
+  base: Base | null;
   /** Of the tests that have been investigated so far. */
   polluters: string[][];
 }
@@ -27,13 +27,11 @@ export interface Inquiry {
 async function whenPassingAlone(subject: Subject, { polluters }: Inquiry): Promise<Verdict> {
   const { reruns } = subject.lab.limits;
   const order = recordedOrder(subject);
-  const hasOrder = order.before.length > 0 || order.imports.length > 1;
+  const hasOrder = isMoreThanAlone(order);
   const { recorded, target } = subject;
   const hasFailed = recorded !== undefined && isFailing(recorded);
   // Otherwise a test that breaks it in some other way could be blamed.
-  if (hasFailed && target.current && target.run.format === "pytest") {
-    Object.assign(subject, { reference: recorded, hasSteadyValues: false });
-  }
+  if (hasFailed && target.current && target.run.format === "pytest") subject.followRecord();
   const verdict = await orderDependence(subject, polluters) ?? await flakinessOf(subject, ALONE, reruns) ??
     (hasOrder ? await flakinessOf(subject, order, Math.min(reruns, ORDER_RERUNS)) : null);
   if (verdict) return verdict;
@@ -52,32 +50,42 @@ async function whenPassingAlone(subject: Subject, { polluters }: Inquiry): Promi
   return { verdict: "not_reproduced", summary: summary.join(" "), runs, failure_rate };
 }
 
-/** The experiments must be about the failure that the user has, and not one that comes of running alone or in a copy. */
-function differsFromRecord({ recorded, reference, target }: Subject): boolean {
-  return Boolean(
-    target.current && recorded && reference && isFailing(recorded) && !isAlike(recorded, reference) &&
-      causeChanged([recorded, target.run], [reference, { format: "pytest" }]),
-  );
+function isAsRecorded({ recorded, reference, target }: Subject): boolean {
+  if (!recorded || !reference || !isFailing(recorded)) return false;
+  return isAlike(recorded, reference) || !causeChanged([recorded, target.run], [reference, { format: "pytest" }]);
+}
+
+/** What must run first for the failure to be the user's, and not one that comes of running alone or in a copy. */
+async function companyOf(subject: Subject, { polluters }: Inquiry): Promise<Setup> {
+  const { recorded, reference, target } = subject;
+  if (isAsRecorded(subject)) return ALONE;
+  if (target.current && recorded && isFailing(recorded)) {
+    subject.followRecord();
+    const needed = (await orderDependence(subject, polluters))?.polluters;
+    if (needed) return after(needed);
+  } else {
+    const { result } = await subject.seeAlone(IN_PLACE);
+    if (result && reference && isAlike(result, reference)) return ALONE;
+    // A flaky test may have passed there by chance.
+    await subject.confirm(ALONE);
+  }
+  subject.narrowed = `In a scratch copy it fails with ${oneLineCause(reference?.failure ?? null)}.`;
+  throw new Undetermined("In your tree it does not. It may need git, or files beside the project.");
 }
 
 async function whenFailingAlone(subject: Subject, inquiry: Inquiry): Promise<Verdict> {
-  for (let repeat = 1; repeat <= Math.min(STEADINESS_RUNS, subject.lab.limits.confirmations); repeat++) {
-    if ((await subject.see(ALONE, repeat)).outcome === "other") subject.hasSteadyValues = false;
-    if ((await subject.see(ALONE, repeat)).outcome !== "fails") throw new Unsteady(ALONE);
+  await subject.follow(ALONE);
+  const { comparisons } = subject;
+  const company = await companyOf(subject, inquiry);
+  if (company !== ALONE) {
+    subject.comparisons = comparisons;
+    await subject.follow(company);
   }
-  if (differsFromRecord(subject)) {
-    const alone = oneLineCause(subject.reference?.failure ?? null);
-    Object.assign(subject, { reference: subject.recorded, hasSteadyValues: false, party: [subject.test] });
-    const verdict = await orderDependence(subject, inquiry.polluters);
-    if (verdict) return verdict;
-    throw new Undetermined(
-      `In a scratch copy it fails in another way (${alone}). It may need git, or files beside the project.`,
-    );
-  }
-  subject.narrowed = "It fails alone, every time.";
-  const base = await inquiry.base();
-  if (base) return await changeDependence(subject, base);
-  await subject.confirm(ALONE, 2 * subject.lab.limits.confirmations - 1);
+  subject.narrowed = company === ALONE
+    ? "It fails alone, every time."
+    : `It fails ${company.label}, and in another way alone.`;
+  if (inquiry.base) return await changeDependence(subject, inquiry.base, company);
+  await subject.confirm(company, 2 * subject.lab.limits.confirmations - 1);
   throw new Undetermined("There is no git history to compare it with.");
 }
 
@@ -91,11 +99,13 @@ async function verdictOf(subject: Subject, inquiry: Inquiry): Promise<Verdict> {
     return await (outcome === "passes" ? whenPassingAlone : whenFailingAlone)(subject, inquiry);
   } catch (error) {
     if (!(error instanceof Unsteady)) throw error;
+    if (error.inValuesOnly && subject.loosen()) return await verdictOf(subject, inquiry);
     if (subject.party.length > 1) {
       subject.party = [subject.test];
       return await verdictOf(subject, inquiry);
     }
-    const order = outcome === "passes" && (error.setup.before ? error.setup : recordedOrder(subject));
+    const isOfOrder = error.setup.before && !error.setup.code;
+    const order = isOfOrder ? error.setup : outcome === "passes" && recordedOrder(subject);
     const flaky = await flakinessOf(subject, ALONE, subject.lab.limits.reruns) ??
       (order && await flakinessOf(subject, order, subject.lab.limits.reruns));
     if (flaky) return flaky;

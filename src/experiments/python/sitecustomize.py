@@ -9,6 +9,7 @@ import importlib.machinery
 import importlib.util
 import json
 import os
+import re
 import sys
 from types import ModuleType
 from typing import Any, Sequence
@@ -21,6 +22,9 @@ WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
 CHANGING = {"os.remove": [0], "os.rename": [0, 1], "os.rmdir": [0], "os.mkdir": [0], "os.truncate": [0]}
 CHANGING.update({"shutil.rmtree": [0], "sqlite3.connect": [0], "os.symlink": [1], "os.link": [1], "os.chmod": [0]})
 
+SITE = os.path.dirname(os.path.abspath(__file__))
+RUNS_PYTHON = re.compile(r"(?:^|[\s/\\])(?:python|pypy)[\w.]*[\s\"']*(?P<isolated>(?:-[A-Za-z]+\s+)*-[BbOqSsu]*[IE])?")
+
 
 def is_within(path: str, folder: str) -> bool:
     return os.path.normcase(path + os.sep).startswith(os.path.normcase(os.path.join(folder, "")))
@@ -32,6 +36,7 @@ class Boundary:
         own = [os.path.realpath(folder) for folder in (sys.prefix, sys.base_prefix)]
         self.shared = [*PLAN["shared"], *(folder for folder in own if not is_within(self.original, folder))]
         self.real_folders: dict[str, str] = {}
+        self.is_editable = False
         # Bound now, because tests mock them.
         self.realpath, self.write, self.encode = os.path.realpath, os.write, json.JSONEncoder().encode
         self.descriptor = os.open(PLAN["notes"], os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
@@ -100,9 +105,21 @@ class Boundary:
         if writes:
             raise PermissionError(f"An experiment may not change {name}")
 
+    def check_child(self, command: Any, environment: Any) -> None:
+        """A Python that is started without this module imports whatever an editable install points at."""
+        words = [os.fsdecode(word) for word in (command if isinstance(command, (list, tuple)) else [command])]
+        python = RUNS_PYTHON.search(" ".join(words))
+        is_script = os.path.isfile(os.path.join(os.path.dirname(sys.executable), os.path.basename(words[0])))
+        inherits = SITE in str((os.environ if environment is None else environment).get("PYTHONPATH"))
+        if (python and python["isolated"]) or ((python or is_script) and not inherits):
+            self.note(unguarded=os.path.basename(words[0]))
+
     def audit(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event == "open":
             self.check(arguments[0], bool(arguments[2] & WRITING))
+        elif event == "subprocess.Popen":
+            if self.is_editable and arguments[1]:
+                self.check_child(arguments[1], arguments[3])
         elif not (event == "os.mkdir" and os.path.isdir(arguments[0])):
             for position in CHANGING[event]:
                 self.check(arguments[position], writes=True)
@@ -110,18 +127,19 @@ class Boundary:
 
 def run_shadowed_module() -> None:
     """Debian, and some projects, have a sitecustomize of their own."""
-    here = os.path.dirname(os.path.abspath(__file__))
-    spec = importlib.machinery.PathFinder.find_spec(__name__, [entry for entry in sys.path if entry != here])
+    spec = importlib.machinery.PathFinder.find_spec(__name__, [entry for entry in sys.path if entry != SITE])
     if spec and spec.loader:
         spec.loader.exec_module(importlib.util.module_from_spec(spec))
 
 
 def install() -> None:
     boundary = Boundary()
-    sys.path[:] = [boundary.moved(entry) for entry in sys.path]
+    moved = [boundary.moved(entry) for entry in sys.path]
+    boundary.is_editable = moved != sys.path or any("editable" in name for name in sys.modules)
+    sys.path[:] = moved
     sys.meta_path.insert(0, boundary)
     if hasattr(sys, "addaudithook"):
-        watched = {"open", *CHANGING}
+        watched = {"open", "subprocess.Popen", *CHANGING}
         sys.addaudithook(lambda event, arguments: boundary.audit(event, arguments) if event in watched else None)
     boundary.note(guarded=True)
     run_shadowed_module()

@@ -47,11 +47,12 @@ def installed_from_original() -> set[str]:
 @atexit.register
 def note_installed_twins() -> None:
     """A project that was installed by copying is imported from site-packages, whatever version the copy holds."""
-    changed = PLAN["changed_modules"]
-    if not changed:
+    changed, names = PLAN["changed_modules"], set(PLAN["changed_names"])
+    if not names:
         return
-    names = {os.path.basename(file) for file in changed.values()}
-    installed = {file for file in installed_from_original() if os.path.basename(file) in names}
+    installed = installed_from_original()
+    if not any(os.path.basename(file) in names for file in installed):
+        installed = set()
     for name, module in list(sys.modules.items()):
         origin = str(getattr(module, "__dict__", {}).get("__file__"))
         is_twin = name in changed and "-packages" in origin and origin.replace(os.sep, "/").endswith(changed[name])

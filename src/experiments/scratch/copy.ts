@@ -8,6 +8,7 @@ import { codeOf, ExpectedError, messageOf } from "../../model/errors.ts";
 import { limitExceeded } from "../../model/limits.ts";
 import { ancestorsOf, isInside, namesIn, statOrNull } from "../../system/files.ts";
 import { cancelled } from "../../system/process.ts";
+import { type Content, contentOf, type Version } from "./content.ts";
 
 const PREFIX = "testimony-scratch-";
 const ABANDONED_MS = 60 * 60 * 1000;
@@ -17,18 +18,6 @@ const MAX_IGNORED_BYTES = 1024 ** 3;
 /** Tools' own state, which no test needs. Old bytecode would even be harmful. */
 export const TOOL_STATE = /^(?:\.git|\.hg|\.testimony|__pycache__|\.(?:pytest|mypy|ruff)_cache)$/;
 const ENVIRONMENTS = /^(?:node_modules|\.tox|\.nox|\.pixi)$/;
-
-/** A file's bytes and mode, a link's target, or null where there is no such file. */
-export type Content = { bytes: Uint8Array; mode: number } | { link: string } | null;
-
-/** How a version differs from the user's tree, by path from its top. */
-export type Version = ReadonlyMap<string, Content>;
-
-export async function contentOf(file: string): Promise<Content> {
-  const stats = await fs.lstat(file).catch(() => null);
-  if (stats?.isSymbolicLink()) return { link: await fs.readlink(file) };
-  return stats?.isFile() ? { bytes: await fs.readFile(file), mode: stats.mode & 0o777 } : null;
-}
 
 function isRunning(pid: number): boolean {
   try {

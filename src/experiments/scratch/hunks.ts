@@ -1,10 +1,15 @@
 // The difference between the base and the user's tree as hunks, any subset of which makes a version.
 import { Buffer } from "node:buffer";
+import path from "node:path";
 import { diffArrays } from "diff";
-import type { Content, Version } from "./copy.ts";
+import { type Content, EXECUTABLE, hasSameBytes, type Version } from "./content.ts";
 
 /** A file with more changed lines than this counts as rewritten, which is one hunk. */
 const MAX_EDITED_LINES = 4000;
+/** As for git, a new file was moved from a deleted one if they have this share of their lines in common. */
+const MOVED_SHARE = 0.5;
+/** Past so many pairs of a new and a deleted file, only those of the same name are compared. */
+const MAX_PAIRS = 10_000;
 
 export interface Hunk {
   /** From the top of the tree. */
@@ -15,8 +20,18 @@ export interface Hunk {
   /** Lines with their ends, one character a byte. */
   removed: string[];
   added: string[];
-  /** Set where the hunk is the whole file, to what became of it. */
-  whole?: "added" | "deleted" | "replaced";
+  /** Set where the hunk is about the whole file, to what became of it. */
+  whole?: string;
+  /** The file's new permissions. */
+  mode?: number;
+  /** The base's file that was moved here. The file's other hunks apply to this. */
+  origin?: Content;
+}
+
+export interface FileChange {
+  file: string;
+  base: Content;
+  present: Content;
 }
 
 function linesOf(content: Content): string[] | null {
@@ -24,7 +39,11 @@ function linesOf(content: Content): string[] | null {
   return Buffer.from(content.bytes).toString("latin1").match(/[^\n]*\n|[^\n]+/g) ?? [];
 }
 
-export function hunksOf(file: string, base: Content, present: Content): Hunk[] {
+function wholeFile(file: string, whole: string): Hunk {
+  return { file, baseAt: 0, presentAt: 0, removed: [], added: [], whole };
+}
+
+function lineHunks({ file, base, present }: FileChange): Hunk[] {
   const [before, after] = [linesOf(base), linesOf(present)];
   const changes = before && after && diffArrays(before, after, { maxEditLength: MAX_EDITED_LINES });
   const hunks: Hunk[] = [];
@@ -37,20 +56,61 @@ export function hunksOf(file: string, base: Content, present: Content): Hunk[] {
     if (!added) baseAt += value.length;
     if (!removed) presentAt += value.length;
   }
-  if (hunks.length > 0) return hunks;
-  const whole = base === null ? "added" : present === null ? "deleted" : "replaced";
-  return [{ file, baseAt: 0, presentAt: 0, removed: before ?? [], added: after ?? [], whole }];
+  return hunks;
+}
+
+function modeHunks({ file, base, present }: FileChange): Hunk[] {
+  if (!base || !present || "link" in base || "link" in present || !((base.mode ^ present.mode) & EXECUTABLE)) return [];
+  return [{
+    ...wholeFile(file, present.mode & EXECUTABLE ? "made executable" : "made not executable"),
+    mode: present.mode,
+  }];
+}
+
+/** Gives a function from a new file to the deleted one that it is most like, if any. */
+function originFinder(changes: FileChange[]): (added: FileChange) => FileChange | undefined {
+  const deleted = changes.filter(({ present }) => !present).map((change) => ({
+    change,
+    lines: new Set(linesOf(change.base)),
+  }));
+  const isFew = deleted.length * changes.filter(({ base }) => !base).length <= MAX_PAIRS;
+  const byName = Map.groupBy(deleted, ({ change }) => path.posix.basename(change.file));
+  return ({ file, present }) => {
+    const candidates = isFew ? deleted : byName.get(path.posix.basename(file))?.slice(0, 20) ?? [];
+    const own = new Set(candidates.length > 0 ? linesOf(present) : null);
+    const shares = candidates.map(({ change, lines }) => ({
+      change,
+      share: own.intersection(lines).size / Math.max(own.size, lines.size),
+    }));
+    return shares.filter(({ share }) => share >= MOVED_SHARE).sort((a, b) => b.share - a.share)[0]?.change;
+  };
+}
+
+export function hunksOf(changes: FileChange[]): Hunk[] {
+  const originOf = originFinder(changes);
+  return changes.flatMap((change): Hunk[] => {
+    const { file, base, present } = change;
+    const origin = base ? undefined : originOf(change);
+    const edit = { ...change, base: origin?.base ?? base };
+    const [lines, mode] = [lineHunks(edit), modeHunks(edit)];
+    const move = origin ? [{ ...wholeFile(file, `moved from ${origin.file}`), origin: origin.base }] : [];
+    if (lines.length > 0) return [...move, ...mode, ...lines];
+    if (hasSameBytes(edit.base, present)) return [...move, ...mode];
+    const whole = wholeFile(file, base === null ? "added" : present === null ? "deleted" : "replaced");
+    return [{ ...whole, removed: linesOf(base) ?? [], added: linesOf(present) ?? [] }];
+  });
 }
 
 function patched(base: Content, hunks: Hunk[]): Content {
   const lines = linesOf(base);
   if (!base || !lines || "link" in base) return base;
+  const mode = hunks.find((hunk) => hunk.mode !== undefined)?.mode ?? base.mode;
   let [text, next] = ["", 0];
   for (const { baseAt, removed, added } of hunks) {
     text += lines.slice(next, baseAt).join("") + added.join("");
     next = baseAt + removed.length;
   }
-  return { bytes: Buffer.from(text + lines.slice(next).join(""), "latin1"), mode: base.mode };
+  return { bytes: Buffer.from(text + lines.slice(next).join(""), "latin1"), mode };
 }
 
 /** The base with only the chosen ones of all its hunks applied. */
@@ -59,7 +119,7 @@ export function versionWith(base: Version, all: Hunk[], chosen: Hunk[]): Version
   const version = new Map<string, Content>();
   for (const [file, hunks] of Map.groupBy(all, ({ file }) => file)) {
     const applied = hunks.filter((hunk) => isChosen.has(hunk));
-    const content = base.get(file) ?? null;
+    const content = applied[0]?.origin ?? base.get(file) ?? null;
     if (applied.length < hunks.length) version.set(file, applied.length === 0 ? content : patched(content, applied));
   }
   return version;

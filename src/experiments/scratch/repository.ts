@@ -1,12 +1,12 @@
 // Reads other versions out of the user's repository. Only plumbing is used, and any index that it needs is our own.
-import { Buffer } from "node:buffer";
 import { mkdir, realpath, rm } from "node:fs/promises";
 import path from "node:path";
 import { ExpectedError } from "../../model/errors.ts";
 import { isConfined } from "../../system/confinement.ts";
 import { isInside } from "../../system/files.ts";
 import { askGit, git } from "../../system/git.ts";
-import { type Content, contentOf, type ScratchCopy, TOOL_STATE, type Version } from "./copy.ts";
+import { type Content, contentOf, isSame, type Version } from "./content.ts";
+import { type ScratchCopy, TOOL_STATE } from "./copy.ts";
 
 const SUBMODULE_MODE = "160000";
 const DEFAULT_BRANCHES = ["origin/HEAD", "origin/main", "origin/master", "main", "master", "trunk", "develop"];
@@ -23,12 +23,6 @@ export interface Commit {
 
 function fields(output: string | null): string[] {
   return output?.split("\0").filter(Boolean) ?? [];
-}
-
-function isSame(left: Content, right: Content): boolean {
-  if (left === null || right === null) return left === right;
-  if ("link" in left || "link" in right) return "link" in left && "link" in right && left.link === right.link;
-  return Buffer.compare(left.bytes, right.bytes) === 0 && ((left.mode ^ right.mode) & 0o100) === 0;
 }
 
 export class Repository {

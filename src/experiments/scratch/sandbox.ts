@@ -14,15 +14,22 @@ import { type ExperimentOutcome, type ExperimentRequest, runExperiment } from ".
 import SITE from "../python/sitecustomize.py" with { type: "text" };
 import PROBE from "../python/testimony_probe.py" with { type: "text" };
 import PLUGIN from "../python/testimony_scratch.py" with { type: "text" };
-import type { ScratchCopy, Version } from "./copy.ts";
+import type { Version } from "./content.ts";
+import type { ScratchCopy } from "./copy.ts";
 
 /** No verdict can be given, for the reason in the message. */
 export class Undetermined extends Error {}
 
 export type Trial = Pick<ExperimentRequest, "tests" | "files" | "args" | "env" | "timeoutSeconds">;
 
+export interface TrialOutcome extends ExperimentOutcome {
+  /** A child process that an editable install may have led to the user's tree, unseen. */
+  unguarded?: string;
+}
+
 interface Note {
   guarded?: true;
+  unguarded?: string;
   read?: string;
   wrote?: string;
   touched?: string;
@@ -93,7 +100,34 @@ export class Sandbox {
     }
   }
 
-  async run(version: Version, trial: Trial, work: Work): Promise<ExperimentOutcome | null> {
+  get #notes(): string {
+    return path.join(this.copy.folder, "notes.jsonl");
+  }
+
+  async #request(version: Version, trial: Trial): Promise<ExperimentRequest> {
+    const plan = {
+      notes: this.#notes,
+      original: this.copy.original,
+      suffix: this.#suffix,
+      changed_names: [...version.keys()].map((file) => path.basename(file)),
+      changed_modules: await this.#changedModules(version),
+    };
+    return {
+      ...trial,
+      launcher: this.launcher,
+      asConfigured: false,
+      plugins: { testimony_scratch: withPlan(PLUGIN, plan) },
+    };
+  }
+
+  /** In the user's own tree, to see whether the copy is what makes a test fail. */
+  async runInPlace(trial: Trial, work: Work): Promise<ExperimentOutcome> {
+    const env = { ...trial.env, PYTHONDONTWRITEBYTECODE: "1" };
+    return await runExperiment(this.project, await this.#request(new Map(), { ...trial, env }), work);
+  }
+
+  /** Null where the version has none of the files. */
+  async run(version: Version, trial: Trial, work: Work): Promise<TrialOutcome | null> {
     const { copy, project } = this;
     await copy.switchTo(version);
     const root = copy.moved(project.root);
@@ -101,7 +135,7 @@ export class Sandbox {
     for (const file of trial.files) if (await isFile(path.join(root, file))) files.push(file);
     if (files.length === 0) return null;
 
-    const [site, notes] = [path.join(copy.folder, "site"), path.join(copy.folder, "notes.jsonl")];
+    const [site, notes] = [path.join(copy.folder, "site"), this.#notes];
     await rm(notes, { force: true });
     if (await mkdir(site, { recursive: true })) {
       const plan = { original: copy.original, copy: copy.top, shared: copy.shared, notes };
@@ -109,19 +143,7 @@ export class Sandbox {
     }
     const env = movedEnvironment(this.launcher.env, copy);
     env.PYTHONPATH = [site, env.PYTHONPATH].filter(Boolean).join(path.delimiter);
-    const plan = {
-      notes,
-      original: copy.original,
-      suffix: this.#suffix,
-      changed_modules: await this.#changedModules(version),
-    };
-    const request = {
-      ...trial,
-      files,
-      launcher: { ...this.launcher, env },
-      asConfigured: false,
-      plugins: { testimony_scratch: withPlan(PLUGIN, plan) },
-    };
+    const request = { ...await this.#request(version, trial), files, launcher: { ...this.launcher, env } };
     let noted: Note[] = [];
     const outcome = await runExperiment({ ...project, root }, request, work).finally(async () => {
       noted = await readNotes<Note>(notes);
@@ -129,6 +151,6 @@ export class Sandbox {
     });
     const objection = this.#objection(noted, version);
     if (objection) throw new Undetermined(objection);
-    return outcome;
+    return { ...outcome, unguarded: noted.find(({ unguarded }) => unguarded)?.unguarded };
   }
 }

@@ -3,7 +3,7 @@ import { FINDING_VERDICTS } from "../../experiments/investigate/finding.ts";
 import type { Investigation } from "../../experiments/investigate/investigate.ts";
 import { EXIT } from "../../model/errors.ts";
 import { defineOperation, type Operation } from "../operation.ts";
-import { interpreter, projectPath } from "../parameters.ts";
+import { interpreter, projectPath, timeout } from "../parameters.ts";
 import { projectStamp } from "../project-stamp.ts";
 import { nullableText } from "../shapes.ts";
 import { investigationText } from "./views.ts";
@@ -59,6 +59,7 @@ export const investigateFailure: Operation = defineOperation({
     confirmations: z.int().min(1).default(5).describe("Fresh runs with a culprit, and without it"),
     budget: z.number().min(0.01).default(600).describe("Seconds for all experiments"),
     interpreter,
+    timeout,
   }),
   output: investigationShape,
   effect: "runs",
@@ -77,6 +78,7 @@ export const investigateFailure: Operation = defineOperation({
       ...input,
       tests: await argumentsForRoot(input.tests, project.root, context),
       budgetSeconds: input.budget,
+      timeoutSeconds: input.timeout,
       interpreter: input.interpreter && programPath(input.interpreter, context.cwd),
     }, context);
   },
