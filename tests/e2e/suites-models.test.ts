@@ -48,6 +48,7 @@ function checkChat([first, second, judge]: Received[]) {
   assert.equal(answered.tool_call_id, asked.tool_calls[0].id);
   assert.match(JSON.parse(answered.content).policy, /30 days/);
   assert.deepEqual([judge.body.temperature, judge.body.response_format.type], [0, "json_schema"]);
+  assert.equal(judge.body.response_format.json_schema.schema.properties.evidence.maxItems, 5);
 }
 
 const PROVIDERS: Record<string, Json> = {

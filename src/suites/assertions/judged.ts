@@ -23,7 +23,8 @@ List each factual claim that the statements make, leaving out greetings, questio
 A claim is "supported" only if the passages state or directly imply it. Quote the passage in "evidence".`;
 
 const verdictShape = z.object({
-  evidence: z.array(z.string()).default([]),
+  // Asked for, not enforced. A small model would otherwise go on quoting until its time is up.
+  evidence: z.array(z.string()).meta({ maxItems: 5 }).default([]),
   reason: z.string(),
   pass: z.boolean(),
   score: z.number().default(0),
