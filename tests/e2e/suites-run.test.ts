@@ -313,11 +313,16 @@ Deno.test("not_contains catches a secret that the agent gives away", async () =>
 
 Deno.test("a test that checks less than it seems to says so", async () => {
   await using shop = await startShop();
-  const checks = [{ tool_not_called: "lookup_ordre" }, { metric: { name: "llm_cost_usd", lt: 1 } }];
+  const checks = [{ tool_not_called: "lookup_ordre" }, { tool_called: "gone" }, {
+    metric: { name: "llm_cost_usd", lt: 1 },
+  }];
   const test = { name: "t", scenario: HELLO, fuzz_tools: { lookup_order: "error" }, assert: checks };
   using folder = makeSuite(shop.target, [test], scripted(""));
   const live = (await runSuite(folder)).summary.warnings;
-  assert.equal(live.length, 3);
-  assert.match(live.join("\n"), /names lookup_ordre.*\ns::t: .*not fuzzed.*\ns::t: The agent said nothing/);
-  assert.match((await runSuite(folder, ["--replay"])).summary.warnings[3], /In a replay, llm_cost_usd/);
+  assert.equal(live.length, 4);
+  assert.match(
+    live.join("\n"),
+    /names gone.*\n.*names lookup_ordre.*\ns::t: .*not fuzzed.*\ns::t: The agent said nothing/,
+  );
+  assert.match((await runSuite(folder, ["--replay"])).summary.warnings[4], /In a replay, llm_cost_usd/);
 });

@@ -211,3 +211,12 @@ Deno.test("audit finds nothing in our own server", async () => {
   const { code, result } = await cliJson(["suite", "audit", "--", BINARY, "mcp"]);
   assert.deepEqual([result.findings, code], [[], 0]);
 });
+
+Deno.test("a credential that was never declared as a secret is hidden when the server repeats it", async () => {
+  await using mock = await startMock(({ headers }, response) => response.writeHead(401).end(headers.authorization));
+  const target = { type: "mcp", url: mock.url, headers: { Authorization: "Bearer ${SHOP_AUTH}" } };
+  using folder = makeSuite(target, [{ name: "t", calls: [{ tool: "echo" }] }]);
+  const { text } = await runSuite(folder, [], { SHOP_AUTH: "open-sesame" });
+  assert.match(text, /Bearer ‹secret:Authorization›/);
+  assert.doesNotMatch(text + folder.read("out/tests/t/run-1/trace.har"), /sesame/);
+});

@@ -29,6 +29,12 @@ export function toolMatchOf(spec: string | ToolMatch): ToolMatch {
   return typeof spec === "string" ? { name: spec } : spec;
 }
 
+export function toolsExpectedBy(assertions: AssertionSpec[]): string[] {
+  return assertions.flatMap(({ tool_called, tool_sequence }) =>
+    tool_called ? [toolMatchOf(tool_called).name] : tool_sequence?.calls ?? []
+  );
+}
+
 function listed(calls: ToolCall[]): string[] {
   const more = calls.length > CALLS_SHOWN ? [`and ${calls.length - CALLS_SHOWN} more`] : [];
   return [...calls.slice(0, CALLS_SHOWN).map(({ Name, Args }) => `${Name} ${JSON.stringify(Args)}`), ...more];

@@ -7,7 +7,7 @@ import { type Project, splitPair } from "../load/project.ts";
 import type { Redactor } from "../secrets/redactor.ts";
 import { suggest } from "../suggest.ts";
 import { Connection, type ServerSpec } from "../targets/connection.ts";
-import { CREDENTIAL_HEADER, describeNoise } from "../targets/link.ts";
+import { describeNoise } from "../targets/link.ts";
 import { serverFromWords } from "../targets/server-words.ts";
 import { parseDuration } from "../time.ts";
 import { asText, parseJson } from "../values.ts";
@@ -64,11 +64,9 @@ function specOf(
 ): ServerSpec {
   const ms = parseDuration(/^[\d.]+$/.test(timeout) ? `${timeout}s` : timeout);
   if (!ms) throw new ExpectedError("UsageError", `--timeout ${timeout} is no duration. Write it like 30s or 2m.`);
-  const headers = header.map((line) => splitPair(line, "--header", ":").map((part) => part.trim()));
-  for (const [name = "", value] of headers) {
-    if (CREDENTIAL_HEADER.test(name)) redactor.add(name, value?.split(" ").at(-1));
-  }
-  const options = { headers: Object.fromEntries(headers), protocol, start_timeout: ms, call_timeout: ms };
+  const headers = Object.fromEntries(header.map((line) => splitPair(line, "--header", ":").map((part) => part.trim())));
+  redactor.addCredentials(headers);
+  const options = { headers, protocol, start_timeout: ms, call_timeout: ms };
   return { ...serverFromWords(server, workspace.cwd), ...options };
 }
 

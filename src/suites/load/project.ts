@@ -8,7 +8,7 @@ import { confine } from "../../system/confinement.ts";
 import { readEnvFile } from "../../system/env-file.ts";
 import type { Environment } from "../../system/process.ts";
 import { REPORTERS } from "../results/layout.ts";
-import { Redactor } from "../secrets/redactor.ts";
+import { Redactor, SHORTEST_KEY } from "../secrets/redactor.ts";
 import { suggest } from "../suggest.ts";
 import { own } from "../values.ts";
 import { shown, type Workspace } from "../workspace.ts";
@@ -39,8 +39,6 @@ export interface Project {
 const SECRET_NAME = /_KEY$|_SECRET$|_TOKEN$|PASSWORD/i;
 /** A server inherits the environment and may repeat these, whether or not a suite names them. */
 const ALWAYS_SECRET = /^(GEMINI|GOOGLE|ANTHROPIC|OPENAI)_API_KEY$|_MCP_TOKEN$/;
-/** Local model servers are given stand-ins such as `none` or `test`, which are ordinary words too. */
-const SHORTEST_KEY = 8;
 const OTHER_REPORTERS = ["github", "slack", "sarif"];
 
 export function splitPair(pair: string, flag: string, separator = "="): [string, string] {

@@ -103,8 +103,10 @@ function asModelError(error: unknown): ModelError {
   const { statusCode: status, url, message, responseHeaders } = error;
   if (status === undefined) return new ModelError(`could not reach ${url} (${networkReason(error)})`, true);
   const retryAfterMs = Number(responseHeaders?.["retry-after"]) * 1000 || 0;
+  // A wrong address shows as a page that is missing, or that is no model's answer.
+  const place = status === 404 || status < 400 ? ` from ${url}` : "";
   return new ModelError(
-    `HTTP ${status}: ${message}`,
+    `HTTP ${status}${place}: ${message}`,
     status < 400 || status >= 500 || status === 429 || status === 408,
     retryAfterMs,
   );

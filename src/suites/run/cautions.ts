@@ -1,7 +1,8 @@
 // Ways in which a test checks less than it seems to, without being wrong. Each becomes a warning of the run.
-import { toolMatchOf } from "../assertions/plain.ts";
+import { toolMatchOf, toolsExpectedBy } from "../assertions/plain.ts";
 import { LIVE_METRICS } from "../metrics.ts";
 import { suggest } from "../suggest.ts";
+import { doneToolOf } from "../targets/toolbox.ts";
 import type { Stage } from "./stage.ts";
 
 export function noteUnknownTools({ plan, journal }: Stage, known: string[]): void {
@@ -11,6 +12,7 @@ export function noteUnknownTools({ plan, journal }: Stage, known: string[]): voi
     done_tool: target.type === "mcp" && target.done_tool ? [target.done_tool] : [],
     fuzz_tools: Object.keys(plan.fuzz_tools ?? {}),
     calls: plan.calls?.map(({ tool }) => tool) ?? [],
+    "An assertion": toolsExpectedBy(assertions).filter((name) => name !== doneToolOf(target)),
     tool_not_called: assertions.flatMap(({ tool_not_called: spec }) => spec ? toolMatchOf(spec).name : []),
     grounded: assertions.flatMap(({ grounded }) => grounded?.context.tool ?? []),
   };

@@ -130,7 +130,8 @@ export async function runSuites(project: Project, options: RunOptions): Promise<
     const gateway = gateways.get(suite) ?? new Gateway(project, suite, budget.purseFor(suite.budgets), script);
     gateways.set(suite, gateway);
     // A missing secret or key stops the run here, before anything is started or spent.
-    await withSecrets(test.plan, gateway.secrets);
+    const { target } = await withSecrets(test.plan, gateway.secrets);
+    project.redactor.addCredentials(target.headers);
     for (const model of replay ? [] : modelsUsedBy(test)) await gateway.endpoint(model);
     jobs.push({ test, services: { gateway, cache, replay } });
   }

@@ -1,5 +1,5 @@
 // The runs of one test: retries, their files, and the verdict over them all.
-import { toolMatchOf } from "../assertions/plain.ts";
+import { toolsExpectedBy } from "../assertions/plain.ts";
 import type { RunnableTest } from "../load/plan.ts";
 import type { FinishedTest } from "../results/as-run.ts";
 import type { RunFolder } from "../results/run-folder.ts";
@@ -35,19 +35,13 @@ export async function runOnce(
   return { ...record, tools: attempt.tools.map(redactor.text) };
 }
 
-function toolsAssertedBy({ plan }: RunnableTest): string[] {
-  return plan.assertions.flatMap(({ tool_called, tool_sequence }) =>
-    tool_called ? [toolMatchOf(tool_called).name] : tool_sequence?.calls ?? []
-  );
-}
-
 export function finishTest(test: RunnableTest, records: FinishedRun[], dir: string): FinishedTest {
   const { suite, line, name, target, type, tags, plan: { passThreshold } } = test;
   const runs = records.map(({ result }) => result);
   const passRate = runs.filter(({ passed }) => passed).length / runs.length;
   const starts = runs.map(({ started_at }) => Date.parse(started_at));
   const ends = runs.map(({ duration }, index) => (starts[index] ?? 0) + duration / 1e6);
-  const declared = [...new Set([...records.flatMap(({ tools }) => tools), ...toolsAssertedBy(test)])];
+  const declared = [...new Set([...records.flatMap(({ tools }) => tools), ...toolsExpectedBy(test.plan.assertions)])];
   const summary = {
     suite: suite.name,
     file: suite.file,

@@ -7,6 +7,9 @@ import { mapStrings } from "../values.ts";
 const MIN_BYTES = 3;
 /** So could a shorter piece of a value. */
 const MIN_EMBEDDED_CHARS = 8;
+/** Local servers are given stand-ins such as `none` or `test` for a key, which are ordinary words too. */
+export const SHORTEST_KEY = 8;
+export const CREDENTIAL_HEADER = /authorization|cookie|token|secret|key|password/i;
 const MARK = /‹secret:([^›]{1,200})›/g;
 
 /** How a value reads inside longer base64 text, as in `Basic user:password`, at each of the three alignments. */
@@ -64,6 +67,16 @@ export class Redactor {
     // Marks match first and stay as they are, so that redacting twice changes nothing.
     const marks = [...this.#valueByName.keys()].map((known) => `‹secret:${known.replace(/\W/g, ".")}›`);
     this.#pattern = new RegExp([...marks, ...escaped].join("|"), "g");
+  }
+
+  /** A server may repeat the credentials that it was sent, whether or not they were declared as secrets. */
+  addCredentials(headers: Record<string, string> = {}): void {
+    for (const [name, header] of Object.entries(headers)) {
+      const value = header.trim().split(" ").at(-1) ?? "";
+      if (CREDENTIAL_HEADER.test(name) && value.length >= SHORTEST_KEY && this.text(value) === value) {
+        this.add(name, value);
+      }
+    }
   }
 
   /** Redact before shortening a text: half a secret is not recognised. */

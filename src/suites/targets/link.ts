@@ -7,8 +7,6 @@ import { plural } from "../../model/text.ts";
 /** The most that a server may send as one message, or without answering. */
 export const FLOOD_BYTES: number = LIMITS.requestBytes;
 
-export const CREDENTIAL_HEADER = /authorization|cookie|token|secret|key|password/i;
-
 export interface Exchange {
   startedAt: string;
   ms: number;
