@@ -30,6 +30,11 @@ async function confineArgument(arg: string, root: string, confinedTo: string): P
       throw new ExpectedError("PathOutsideRootError", `${arg} may lead outside the served folder. ${advice}`);
     }
     await confine(path.resolve(root, file), confinedTo);
+    if (!/[*?[]/.test(file)) continue;
+    // pytest expands the wildcards of `testpaths`, and they may match a link.
+    const { glob } = await import("tinyglobby");
+    const matches = await glob(file, { cwd: root, onlyFiles: false, expandDirectories: false });
+    for (const match of matches) await confine(path.resolve(root, match), confinedTo);
   }
 }
 

@@ -128,6 +128,7 @@ Deno.test("no path leads out of the served folder", async () => {
       ["run_tests", { args: ["--debug=link/../b.log"] }],
       ["run_tests", { args: ["-qc../pytest.ini"] }],
       ["run_tests", { args: ["-o", "addopts='../outside'"] }],
+      ["run_tests", { args: ["-o", "testpaths=*/a.xml"] }],
       ["run_tests", { args: ["@more-arguments.txt"] }],
       ["run_tests", { interpreter: "link/python" }],
       ["verify_fix", { from: "link/a.xml" }],
@@ -181,7 +182,16 @@ Deno.test("the official conformance suite's generic server scenarios pass", asyn
 
 Deno.test("ordinary pytest arguments pass the confinement", async () => {
   using folder = makeFolder({ "sub/a.txt": "" });
-  const args = ["-xq", "-k", "a and not b", "--tb=short", "../test_a.py::test_b[/etc/$x]", "--junitxml=./out/j.xml"];
+  const args = [
+    "-xq",
+    "-k",
+    "a and not b",
+    "--tb=short",
+    "--ignore-glob=*.txt",
+    "[",
+    "../test_a.py::test_b[/etc/$x]",
+    "--junitxml=./out/j.xml",
+  ];
   const context = { cwd: folder.root, confinedTo: folder.root };
   assert.deepEqual(await argumentsForRoot(args, folder.path("sub"), context), args);
 });
