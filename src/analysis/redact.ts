@@ -157,11 +157,15 @@ export function redactDeepWith<T>(value: T, clean: (text: string) => string): T 
   return Object.fromEntries(entries);
 }
 
-/** Gives the test itself where it has nothing to hide, as nearly all have not. */
-export function redactTest(test: TestResult): TestResult {
+/**
+ * Gives the test itself where it has nothing to hide, as nearly all have not. A field that it shares with a `clean`
+ * test, as neighbours share their file and suite, is not searched again.
+ */
+function redactTest(test: TestResult, clean?: TestResult): TestResult {
   let result = test;
   for (const key in test) {
     const value = test[key as keyof TestResult];
+    if (value === clean?.[key as keyof TestResult]) continue;
     const hidden = redactDeep(value);
     if (hidden !== value) result = { ...result, [key]: hidden };
   }
@@ -171,8 +175,9 @@ export function redactTest(test: TestResult): TestResult {
 /** Tests whose ids differ only in a secret are numbered, so that they stay apart. */
 export function redactRun(run: Run): Run {
   const repeats = new Map<string, number>();
+  let previous: TestResult | undefined;
   const tests = run.tests.map((original) => {
-    const test = redactTest(original);
+    const test = previous = redactTest(original, previous);
     if (!test.id.includes(REDACTED)) return test;
     const count = (repeats.get(test.id) ?? 0) + 1;
     repeats.set(test.id, count);

@@ -47,7 +47,7 @@ function evidenceByTest(report: Report): Map<TestResult, PageTest["evidence"]> {
   const examples = new Set(groups.map((group) => group.tests[0].id));
   const failing = tests.filter(isFailing);
   let room = EVIDENCE_CHARS;
-  for (const test of [failing.filter(({ id }) => examples.has(id)), failing, tests].flat()) {
+  for (const test of failing.filter(({ id }) => examples.has(id)).concat(failing, tests)) {
     const evidence = kept.has(test) ? undefined : evidenceOf(test, report);
     if (!evidence) continue;
     if (room > 0) room -= JSON.stringify(evidence).length;
@@ -64,6 +64,7 @@ function suiteOf({ id, file, class_name, suite }: TestResult, root?: string): st
 }
 
 function causeOf({ failure, skip_reason, expected_failure }: TestResult): string | undefined {
+  if (!failure && !skip_reason && !expected_failure) return undefined;
   const reason = [expected_failure && "Expected to fail", skip_reason].filter(Boolean).join(": ");
   return reason ? safeLine(reason) : oneLineCause(failure) ? safeCause(failure) : undefined;
 }

@@ -116,3 +116,9 @@ Deno.test("a key that pytest shortened to its two ends is hidden", () => {
   assert.equal(redact("assert 'ghp_a1B2c3D4...w5X6y7Z8a9B0c' == 'x'"), "assert '[REDACTED]' == 'x'");
   assert.equal(redact("installing sk-learn...done"), "installing sk-learn...done");
 });
+
+Deno.test("a secret that neighbouring tests share is hidden in each", () => {
+  const tests = ["a", "b", "c"].map((id) => makeTest({ id, name: id, status: "passed", stdout: "DB_PASSWORD=x1" }));
+  const outputs = redactRun(makeRun({ format: "junit", tests })).tests.map(({ stdout }) => stdout);
+  assert.deepEqual(outputs, Array(3).fill("DB_PASSWORD=[REDACTED]"));
+});
