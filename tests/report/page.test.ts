@@ -68,6 +68,13 @@ browserTest("the report page", {
     );
   },
 
+  async "copies a failure as text"(open) {
+    const html = renderHtml(reportOf([failing("a", { message: "no", traceback: "at a.js:1" })]));
+    await using page = await open(html, { hash: "#test?id=a", permissions: ["clipboard-read", "clipboard-write"] });
+    await page.getByText("Copy failure").click();
+    assert.equal(await page.evaluate(() => navigator.clipboard.readText()), "a\n\nno\n\nat a.js:1");
+  },
+
   async "shows the changes, the slowest tests and the history"(open) {
     await using page = await open(SHOP, { hash: "#changes" });
     await page.ready();

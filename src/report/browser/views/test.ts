@@ -17,6 +17,14 @@ function copyButton(label: string, text: string): Child {
   return isSecureContext && element;
 }
 
+/** For pasting into an issue or a chat. */
+function failureText({ id, evidence }: PageTest): string | undefined {
+  const failure = evidence === "omitted" ? null : evidence?.failure;
+  if (!failure) return undefined;
+  const { message, traceback } = failure;
+  return [id, !traceback?.includes(message ?? "") && message, traceback].filter(Boolean).join("\n\n");
+}
+
 function factsOf(page: Page, test: PageTest): Fact[] {
   const group = page.groupOf.get(test);
   const change = page.changeOf.get(test.id);
@@ -50,6 +58,7 @@ export function testView(page: Page, { id = "" }: Parameters): HTMLElement {
       note(`This run has no test called ${id}. `, h("a", { href: href("tests") }, "All tests")),
     );
   }
+  const failure = failureText(test);
   return h(
     "article",
     "panel stack",
@@ -62,7 +71,13 @@ export function testView(page: Page, { id = "" }: Parameters): HTMLElement {
         sign(OUTCOME_LABELS[outcomeOf(test)]),
         h("span", "grow", testName(page, id), badgesOf(page, [id])),
       ),
-      h("div", {}, copyButton("Copy id", id), copyButton("Copy link", location.href)),
+      h(
+        "div",
+        {},
+        failure && copyButton("Copy failure", failure),
+        copyButton("Copy id", id),
+        copyButton("Copy link", location.href),
+      ),
     ),
     factList(factsOf(page, test)),
     evidenceView(test),
