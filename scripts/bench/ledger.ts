@@ -1,8 +1,9 @@
 // Measures a generated SQLite history against the ledger's three promises, under Deno and in dist/testimony.
-// Usage: deno run -A scripts/bench/ledger.ts [RUNS] [TESTS]
+// Usage, on Linux and after `deno task compile`: deno run -A scripts/bench/ledger.ts [RUNS] [TESTS]
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { copyFileSync, statSync, writeFileSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { copyFileSync, globSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import process from "node:process";
 import { labelsOf } from "../../src/ledger/import/labels.ts";
@@ -11,12 +12,12 @@ import { writeLedger } from "../../src/ledger/storage/open.ts";
 import type { Run } from "../../src/model/run.ts";
 import { readReports } from "../../src/sources/reports/read.ts";
 import { withTemporaryFolder } from "../../src/system/files.ts";
-import { DENO, fail, mustRun, ROOT } from "../shell.ts";
+import { DENO, fail, ROOT } from "../shell.ts";
 
 const [RUNS = 1000, TESTS = 10_000] = process.argv.slice(2).map(Number);
 const FEWER_RUNS = RUNS / 10;
 const DISTINCT_REPORTS = 25;
-const REPEATS = 15;
+const ROUNDS = { query: 31, import: 9 };
 const TARGETS = { query: 1.5, import: 2, bytes: 40 };
 
 type Command = [program: string, ...args: string[]];
@@ -68,28 +69,52 @@ async function generate(folder: string, small: string, large: string): Promise<n
   return passed;
 }
 
-/** Takes turns and keeps the best of each, since other work on the machine only ever adds time. */
-async function race(first: () => unknown, second: () => unknown): Promise<[number, number]> {
-  const best: [number, number] = [Infinity, Infinity];
-  for (let round = 0; round < REPEATS; round++) {
-    for (const side of [0, 1] as const) {
+/** Does the work once, and gives the milliseconds of CPU time that it took in its own process. */
+type Work = () => number | Promise<number>;
+
+interface Cost {
+  cpu: number;
+  wall: number;
+}
+
+/** The two take turns. Other work on the machine adds little to CPU time, and only ever adds to wall time. */
+async function race(base: Work, other: Work, rounds: number): Promise<Cost[]> {
+  const sides = [base, other].map((work) => ({ work, cpu: [] as number[], wall: Infinity }));
+  for (let round = 0; round < rounds; round++) {
+    for (const side of round % 2 === 0 ? sides : sides.toReversed()) {
       const start = performance.now();
-      await (side === 0 ? first : second)();
-      best[side] = Math.min(best[side], performance.now() - start);
+      side.cpu.push(await side.work());
+      side.wall = Math.min(side.wall, performance.now() - start);
     }
   }
-  return best;
+  return sides.map(({ cpu, wall }) => ({ cpu: cpu.sort((left, right) => left - right)[rounds >> 1] ?? NaN, wall }));
 }
 
 function record(name: string, detail: string, value: number, target: number): void {
-  if (value > target) process.exitCode = 1;
-  console.log(
-    `${name.padEnd(36)}${detail.padEnd(28)}${value.toFixed(2)} (at most ${target})${value > target ? " MISSED" : ""}`,
-  );
+  const isMet = value <= target;
+  if (!isMet) process.exitCode = 1;
+  console.log(`${name.padEnd(36)}${value.toFixed(2)} (at most ${target})${isMet ? "" : " MISSED"}  ${detail}`);
 }
 
-function recordRace(name: string, [base, other]: [number, number], target: number): void {
-  record(name, `${base.toFixed(1)} ms, ${other.toFixed(1)} ms`, other / base, target);
+function recordRace(name: string, [base, other]: Cost[], target: number): void {
+  if (!base || !other) fail("A race has two sides.");
+  const both = (clock: keyof Cost): string => `${base[clock].toFixed(1)} and ${other[clock].toFixed(1)} ms`;
+  record(name, `median CPU ${both("cpu")}; best wall ${both("wall")}`, other.cpu / base.cpu, target);
+}
+
+/** Of all the threads of a running process. */
+function cpuTimeOf(pid: number | null): number {
+  const threads = globSync(`/proc/${pid}/task/*/schedstat`);
+  return threads.reduce((sum, file) => sum + parseInt(readFileSync(file, "utf8")), 0) / 1e6;
+}
+
+function cpuTimeOfCommand(command: Command): number {
+  const script = 'TIMEFORMAT="%3U %3S"; time "$@" >/dev/null';
+  const env = { ...process.env, LC_ALL: "C" };
+  const { status, stderr } = spawnSync("bash", ["-c", script, "-", ...command], { cwd: ROOT, env, encoding: "utf8" });
+  if (status !== 0) fail(stderr);
+  const [user = NaN, system = NaN] = stderr.trim().split(/\s/).slice(-2).map(Number);
+  return (user + system) * 1000;
 }
 
 function questions(newest: number): Record<string, Record<string, unknown>> {
@@ -114,25 +139,30 @@ async function measureQueries(
   small: string,
   large: string,
 ): Promise<void> {
-  async function serve(db: string, newest: number): Promise<{ client: Client; call(name: string): Promise<void> }> {
+  async function serve(db: string, newest: number): Promise<{ client: Client; call(name: string): Promise<number> }> {
     const client = new Client({ name: "bench", version: "0" });
-    await client.connect(
-      new StdioClientTransport({
-        command,
-        args: [...args, "ledger", "serve", "--db", db],
-        cwd: ROOT,
-        stderr: "ignore",
-      }),
-    );
-    async function call(name: string): Promise<void> {
+    const transport = new StdioClientTransport({
+      command,
+      args: [...args, "ledger", "serve", "--db", db],
+      cwd: ROOT,
+      stderr: "ignore",
+    });
+    await client.connect(transport);
+    async function call(name: string): Promise<number> {
+      const before = cpuTimeOf(transport.pid);
       const answer = await client.callTool({ name, arguments: questions(newest)[name] });
       if (answer.isError) fail(JSON.stringify(answer.content));
+      return cpuTimeOf(transport.pid) - before;
     }
     return { client, call };
   }
   const [few, many] = [await serve(small, FEWER_RUNS), await serve(large, RUNS)];
   for (const name of Object.keys(questions(RUNS))) {
-    recordRace(`${runtime}: ${name}`, await race(() => few.call(name), () => many.call(name)), TARGETS.query);
+    recordRace(
+      `${runtime}: ${name}`,
+      await race(() => few.call(name), () => many.call(name), ROUNDS.query),
+      TARGETS.query,
+    );
   }
   await Promise.all([few.client.close(), many.client.close()]);
 }
@@ -152,14 +182,13 @@ await withTemporaryFolder(async (folder) => {
 
   console.log(`\nWhole commands: read, and import into the ${RUNS} runs or into no ledger`);
   let imports = 0;
-  for (const [runtime, [command, ...args]] of Object.entries(RUNTIMES)) {
-    const run = (...rest: string[]): void =>
-      mustRun(command, [...args, ...rest], { stdio: ["ignore", "ignore", "inherit"] });
+  for (const [runtime, command] of Object.entries(RUNTIMES)) {
+    const run = (...rest: string[]): number => cpuTimeOfCommand([...command, ...rest]);
     const labels = ["--project", "shop", "--branch", "main", "--commit", "c0"];
     const ledgers = { "import": () => large, "first import": () => path.join(folder, `new-${imports}.db`) };
     for (const [name, db] of Object.entries(ledgers)) {
-      const importOne = (): void => run("ledger", "import", junit, "--id", `i${++imports}`, "--db", db(), ...labels);
-      recordRace(`${runtime}: ${name}`, await race(() => run("read", junit), importOne), TARGETS.import);
+      const importOne = (): number => run("ledger", "import", junit, "--id", `i${++imports}`, "--db", db(), ...labels);
+      recordRace(`${runtime}: ${name}`, await race(() => run("read", junit), importOne, ROUNDS.import), TARGETS.import);
     }
   }
 });

@@ -3,7 +3,7 @@ import { isFailing, type Run, type TestResult } from "../model/run.ts";
 import { plural } from "../model/text.ts";
 import { oneLineCause } from "./cause.ts";
 import { fingerprintOf } from "./fingerprint.ts";
-import { DECISION_KINDS, type DecisionKind } from "./gate-kinds.ts";
+import { blocks, DECISION_KINDS, type DecisionKind } from "./gate-kinds.ts";
 import { goneModules } from "./gone-modules.ts";
 import { didRun } from "./history.ts";
 import { outagesOf } from "./outages.ts";
@@ -124,17 +124,20 @@ function judgeWhole(head: Run, base: Run | null): Decision[] {
   return decisions;
 }
 
-/** A JUnit file does not say that its runner stopped at the first failure, and that failure may be excused. */
+/**
+ * A JUnit file does not say that its runner stopped at the first failure, and that failure may be excused. The decision
+ * is about the first test that did not run. A single one was more likely removed.
+ */
 function judgeEnding(head: TestResult[], base: TestResult[], decisions: Decision[]): Decision[] {
   const last = head.at(-1);
-  if (!last || !isFailing(last) || !decisions.some(({ kind, test }) => kind === "quarantined" && test === last.id)) {
+  if (!last || !isFailing(last) || decisions.some((decision) => decision.test === last.id && blocks(decision))) {
     return [];
   }
   const [position, present] = [base.findIndex(({ id }) => id === last.id), byId(head)];
   const rest = position < 0 ? [] : base.slice(position + 1);
-  if (rest.length === 0 || rest.some(({ id }) => present.has(id))) return [];
-  const reason = `The run ends at the failure of ${last.id}, without the ${plural(rest.length, "test")} after it.`;
-  return [{ kind: "incomplete", test: null, reason, about: [last.id] }];
+  if (!rest[0] || rest.length === 1 || rest.some(({ id }) => present.has(id))) return [];
+  const reason = `The run ends at the failure of ${last.id}, without the ${rest.length} tests from this one on.`;
+  return [decide("incomplete", rest[0], reason)];
 }
 
 /** Passing tests may be removed or skipped freely, but not unnoticed. */
@@ -177,7 +180,7 @@ export function judgeRun({ head, base, quarantineOf, today }: GateCase): Decisio
       name,
     );
   });
-  const ofEnding = showsAbsence ? judgeEnding(head.tests, expected, ofTests) : [];
+  const ofEnding = showsAbsence ? judgeEnding(head.tests, expected, ofTests).map((one) => withQuarantine(one)) : [];
   return [...judgeWhole(head, base), ...ofEnding, ...ofTests, ...ofModules]
     .sort((left, right) => DECISION_KINDS.indexOf(left.kind) - DECISION_KINDS.indexOf(right.kind));
 }

@@ -3,7 +3,7 @@ import type { Sighting } from "../analysis/history.ts";
 import type { Status } from "../model/run.ts";
 import type { Outcome, RunMeta } from "./results.ts";
 import type { StoredRun } from "./runs.ts";
-import type { KnownTest } from "./tests.ts";
+import { bareIdOf, type KnownTest } from "./tests.ts";
 
 export const EVIDENCE_PREFIX = "testimony://ledger/runs/";
 
@@ -37,8 +37,14 @@ export function metaOf({ id, project, branch, commit, at, variant }: StoredRun):
   return { id, project, branch, commit, at, ...(variant && { variant }) };
 }
 
+/** pytest's JUnit file has the module's dotted name in front of the classes. */
+function classNameOf(test: KnownTest): string {
+  const scopes = /^([^[]+?)\.py((?:::[^:[]+)*)::/.exec(bareIdOf(test));
+  return scopes ? scopes.slice(1).join("").replace(/\/|::/g, ".") : test.class_name ?? "";
+}
+
 export function namesOf(test: KnownTest): { testId: string; test: string; className: string; name: string } {
-  return { testId: test.hash, test: test.id, className: test.class_name ?? "", name: test.name };
+  return { testId: test.hash, test: test.id, className: classNameOf(test), name: test.name };
 }
 
 export function citedSighting(

@@ -29,6 +29,7 @@ export interface StoredRun extends Scope, Moment, RunTotals {
   id: string;
   /** The branch that the run's pull request was to be merged into. */
   target_branch: string | null;
+  /** Zero for a run that was imported whole, to which nothing can be added. */
   shards: number;
 }
 

@@ -70,11 +70,12 @@ ledgerTest("a shard that is run again without its failing test leaves the verdic
   }
 });
 
-ledgerTest("a run that stopped at a quarantined failure leaves the verdict open", async (ledger) => {
-  await ledger.add("base", { a: "P", flaky: "P", z: "P" });
-  await ledger.add("stopped", { a: "P", flaky: "F" }, PR);
-  ledger.folder.write({ [QUARANTINE]: "- { test: flaky, reason: Timeouts, until: 2999-01-01 }" });
-  assert.deepEqual(await judge(ledger, "stopped"), [3, "incomplete", "quarantined Shop.flaky"]);
+ledgerTest("a run that stopped at an excused failure leaves the verdict open", async (ledger) => {
+  await ledger.add("base", { a: "P", old: "F", y: "P", z: "P" });
+  await ledger.add("stopped", { a: "P", old: "F" }, PR);
+  assert.deepEqual(await judge(ledger, "stopped"), [3, "incomplete Shop.y", "known_failure Shop.old"]);
+  ledger.folder.write({ [QUARANTINE]: "- { test: y, reason: Removed with z, until: 2999-01-01 }" });
+  assert.equal((await judge(ledger, "stopped"))[0], 0);
 });
 
 ledgerTest("a pass warns of the tests that were lost and the variants that were not judged", async ({ add, ask }) => {

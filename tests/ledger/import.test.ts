@@ -18,7 +18,7 @@ ledgerTest("an import is idempotent, and a stored run is never overwritten", asy
     name: "RunConflictError",
     message: /different reports/,
   });
-  for (const other of [{ commit: "x" }, { branch: "x" }, { project: "x" }, { at: dayOf(1) }, { shard: "1/2" }]) {
+  for (const other of [{ commit: "x" }, { branch: "x" }, { project: "x" }, { at: dayOf(1) }, { shard: "1/1" }]) {
     await assert.rejects(add("b1", results, { at, ...other }), { name: "RunConflictError" });
   }
   assert.deepEqual(await ask("summary", { runId: "b1" }), {
@@ -103,6 +103,12 @@ ledgerTest("a stored run reads back as it was read, with triage's groups", async
     1,
   ]);
   assert.deepEqual(namesOf(groups[0].examples), ["a", "b"]);
+});
+
+ledgerTest("a pytest test has the className of its JUnit file, whichever format it came in", async (ledger) => {
+  await ledger.addFiles("r1", { "results.json": `{"tests/test_a.py::TestB::test_c[x.py::y]": "pass"}` });
+  const { tests } = await ledger.ask("find", { query: "test_c" });
+  assert.equal(tests[0].className, "tests.test_a.TestB");
 });
 
 ledgerTest("odd names survive, and repeats stay apart", async ({ addFiles, ask }) => {

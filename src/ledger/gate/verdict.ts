@@ -86,6 +86,8 @@ function summaryOf(exitCode: number, decisions: Decision[], branch: string, base
 async function cautionsAbout(sql: Sql, head: StoredRun, baseline: StoredRun | undefined): Promise<string[]> {
   const others = await variantsBeside(sql, head);
   return [
+    // Those of an incomplete run are in its decision.
+    ...(head.complete ? head.warnings : []),
     ...(others.length > 0 ? [`Each variant needs a gate of its own. Not judged here: ${others.join(", ")}.`] : []),
     ...(baseline?.dirty ? [`The baseline ${baseline.id} tested changes that were not committed.`] : []),
   ];

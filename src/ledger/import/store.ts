@@ -40,7 +40,7 @@ function refuseOtherLabels(stored: StoredRun, labels: Labels): void {
     branch: [stored.branch, labels.branch],
     variant: [stored.variant, labels.variant],
     commit: [stored.commit, labels.commit],
-    "number of shards": [stored.shards, labels.shard?.total ?? 1],
+    "number of shards": [stored.shards, labels.shard?.total ?? 0],
     // Each shard has a time of its own, and so has each repeat of a command that names none.
     time: [stored.at, labels.atIsGiven && !labels.shard ? labels.at : stored.at],
   };
@@ -63,7 +63,7 @@ async function addRun(sql: Sql, labels: Labels): Promise<number> {
     ran_at: at,
     dirty: Number(dirty),
     target_branch,
-    shards: shard?.total ?? 1,
+    shards: shard?.total ?? 0,
     complete: 0,
     summary: "{}",
   }]);

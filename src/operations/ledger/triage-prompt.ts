@@ -11,7 +11,7 @@ export const triagePrompt: Prompt = {
     [
       `Triage the latest test run of project ${JSON.stringify(project)} on branch ${JSON.stringify(branch)}.`,
       "1. Call list_runs. Say so if the latest run is incomplete, or has no run before it.",
-      "2. Call compare_runs on the latest two. A test that is absent or skipped has not recovered.",
+      "2. Call compare_runs on the latest two. A failing test that is now absent or skipped is not a recovery.",
       "3. Call failure_groups, and read an example of each group with test_evidence.",
       "4. Call test_stability, and test_history for a failure that may be older or intermittent.",
       "5. Call performance_regressions, and say how many tests had too little history.",
