@@ -39,8 +39,14 @@ export async function print(pieces: string | Iterable<string>): Promise<void> {
   if (batch) await write(batch);
 }
 
+/** An error about a misplaced argument quotes it, and that may be the ledger's URL. */
+function withoutDatabaseUrls(text: string): string {
+  const urls = process.argv.flatMap((argument) => /postgres(?:ql)?:\/\/.*(?:@|password=).*/is.exec(argument) ?? []);
+  return urls.reduce((rest, url) => rest.replaceAll(url, "postgres://..."), text);
+}
+
 export function printRemark(text: string): void {
-  process.stderr.write(`${defuseCiCommands(showControls(text)).trimEnd()}\n`);
+  process.stderr.write(`${defuseCiCommands(showControls(withoutDatabaseUrls(text))).trimEnd()}\n`);
 }
 
 /** Compact JSON in pieces: the tests of a large run exceed the longest string that a runtime allows. */

@@ -5,6 +5,7 @@ import type { Toolset } from "../operations/toolset.ts";
 import { addCommand, examplesHelp } from "./command.ts";
 import { addCompletionsCommand } from "./completions.ts";
 import { declareSettings } from "./flags.ts";
+import { printRemark } from "./output.ts";
 import { addServeCommand } from "./serve-command.ts";
 
 /** What the commands of one command line share. */
@@ -34,6 +35,7 @@ export function buildProgram(invocation: Invocation): Command {
     .option("--redact", "Remove secrets from what is printed or served")
     .configureHelp({ showGlobalOptions: true })
     .showHelpAfterError("(add --help for usage)")
+    .configureOutput({ outputError: printRemark })
     .exitOverride();
   for (const toolset of TOOLSETS) addToolset(program, toolset, invocation);
   addServeCommand(program, invocation);

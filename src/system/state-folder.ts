@@ -1,4 +1,4 @@
-import { mkdir, writeFile } from "node:fs/promises";
+import { mkdir, rm, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { codeOf, ExpectedError, messageOf } from "../model/errors.ts";
 
@@ -13,8 +13,11 @@ export async function makeStateFolder(root: string, ...parts: string[]): Promise
   const folder = statePath(root, ...parts);
   try {
     await mkdir(folder, { recursive: true });
-    await writeFile(statePath(root, ".gitignore"), "*\n", { flag: "wx" }).catch((error: unknown) => {
-      if (codeOf(error) !== "EEXIST") throw error;
+    await writeFile(statePath(root, ".gitignore"), "*\n", { flag: "wx" }).catch(async (error: unknown) => {
+      if (codeOf(error) === "EEXIST") return;
+      // A full disk leaves the file empty, and it would never be written again.
+      await rm(statePath(root, ".gitignore"), { force: true });
+      throw error;
     });
   } catch (error) {
     throw new ExpectedError("WriteError", `Could not create ${folder}: ${messageOf(error)}`, { cause: error });

@@ -124,6 +124,15 @@ ledgerTest(
   },
 );
 
+Deno.test("a database URL in the wrong place is not quoted with its password", async () => {
+  using folder = makeFolder();
+  const url = "postgres://ann:hunter2@db.invalid/tests";
+  for (const args of [["runs", url], ["runs", `--bd=${url}`], ["import", url]]) {
+    const { code, stderr } = await cli(["ledger", ...args], { cwd: folder.root });
+    assert.deepEqual([code, stderr.includes("postgres://..."), stderr.includes("hunter2")], [1, true, false], stderr);
+  }
+});
+
 Deno.test("the demo finds what the docs say it finds", () => {
   using folder = makeFolder();
   const env = { ...process.env, TESTIMONY_BINARY: BINARY };
