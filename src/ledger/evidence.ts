@@ -3,7 +3,8 @@ import { FINGERPRINT_RULE, fingerprintOf } from "../analysis/fingerprint.ts";
 import { isFailing, makeTest, type TestResult } from "../model/run.ts";
 import type { Observation } from "./observations.ts";
 import { batches, keyList, type Sql } from "./storage/engine.ts";
-import { damaged, parseStored } from "./storage/schema.ts";
+import { damaged } from "./storage/schema.ts";
+import { unsealed } from "./storage/sealed.ts";
 import { type KnownTest, loadTests } from "./tests.ts";
 
 export type Origin = Pick<TestResult, "report" | "suite" | "file">;
@@ -24,7 +25,7 @@ export async function loadOrigins(sql: Sql, observations: Observation[]): Promis
     const rows = await sql.query<{ origin: number; place: string }>(
       `SELECT origin, place FROM origins WHERE origin IN ${keyList(batch)}`,
     );
-    for (const { origin, place } of rows) origins.set(origin, parseStored(place));
+    for (const { origin, place } of rows) origins.set(origin, unsealed(place));
   }
   return origins;
 }
@@ -72,7 +73,7 @@ export async function loadResults(sql: Sql, observations: Observation[]): Promis
       status,
       retries,
       duration_ms,
-      ...(body !== undefined && parseStored<EvidenceBody>(body)),
+      ...(body !== undefined && unsealed<EvidenceBody>(body)),
       ...origins.get(observation.origin),
       ...(known.class_name !== null && { class_name: known.class_name }),
       ...(line !== null && { report_line: line }),

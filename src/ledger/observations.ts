@@ -4,7 +4,8 @@ import type { Sighting, Timeline } from "../analysis/history.ts";
 import { isFailing, type Status } from "../model/run.ts";
 import { type Part, partsOf, type RunTotals, type StoredRun } from "./runs.ts";
 import { insert, keyList, type Sql } from "./storage/engine.ts";
-import { damaged, parseStored } from "./storage/schema.ts";
+import { damaged } from "./storage/schema.ts";
+import { sealed, unsealed } from "./storage/sealed.ts";
 
 export interface Observation extends Sighting {
   test: number;
@@ -52,12 +53,12 @@ export async function writeObservations(sql: Sql, part: number, observations: Ob
   await insert(
     sql,
     "blocks",
-    blocks.entries().map(([block, columns]) => ({ part, block, results: JSON.stringify(columns) })),
+    blocks.entries().map(([block, columns]) => ({ part, block, results: sealed(columns) })),
   );
 }
 
 function decode(part: number, block: number, results: string, wanted?: Set<number>): Observation[] {
-  const { tests, outcomes, ms, origins, lines } = parseStored<Columns>(results);
+  const { tests, outcomes, ms, origins, lines } = unsealed<Columns>(results);
   const observations: Observation[] = [];
   for (let index = 0; index < tests.length; index++) {
     const test = block * BLOCK_SIZE + (tests[index] ?? 0);

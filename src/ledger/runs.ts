@@ -3,7 +3,7 @@ import type { Moment } from "../analysis/history.ts";
 import { ExpectedError } from "../model/errors.ts";
 import type { Counts, Run } from "../model/run.ts";
 import { keyList, type Sql, type Value } from "./storage/engine.ts";
-import { parseStored } from "./storage/schema.ts";
+import { unsealed } from "./storage/sealed.ts";
 
 /** The runs that make one history. A run without a variant has the empty one. */
 export interface Scope {
@@ -70,7 +70,7 @@ export async function selectRuns(sql: Sql, clauses: string, parameters: Value[] 
     at: row.ran_at,
     dirty: row.dirty === 1,
     complete: row.complete === 1,
-    ...parseStored<RunTotals>(row.summary),
+    ...unsealed<RunTotals>(row.summary),
   }));
 }
 
@@ -143,5 +143,5 @@ export async function headersOf(sql: Sql, parts: Part[]): Promise<(PartHeader & 
   const rows = await sql.query<{ shard: number; header: string }>(
     `SELECT shard, header FROM parts WHERE part IN ${keys} ORDER BY shard`,
   );
-  return rows.map(({ shard, header }) => ({ ...parseStored<PartHeader>(header), shard }));
+  return rows.map(({ shard, header }) => ({ ...unsealed<PartHeader>(header), shard }));
 }

@@ -65,13 +65,14 @@ ledgerTest("damage inside the ledger is an error, never a pass", async ({ add, a
   await add("r1", { a: "F" });
   for (
     const damage of [
-      "DELETE FROM evidence",
+      `UPDATE blocks SET results = replace(results, '"outcomes":[1]', '"outcomes":[0]')`,
+      `UPDATE blocks SET results = replace(results, '"outcomes":[0]', '"outcomes":[1]'); DELETE FROM evidence`,
       "UPDATE blocks SET results = '{'",
       "DELETE FROM blocks",
       "DROP TABLE parts",
     ]
   ) {
-    await sql(damage);
+    for (const statement of damage.split("; ")) await sql(statement);
     await assert.rejects(ask("failures", { runId: "r1" }), { name: "LedgerError", message: /corrupt/ }, damage);
   }
 });
@@ -157,6 +158,14 @@ for (const file of readdirSync(RECORDED)) {
     assert.equal((await ask("test", { runId: "build-5", testId: "api:Smoke.starts" })).test.retryFailures, 1);
   }, ["SQLite"]);
 }
+
+ledgerTest("a new ledger has the tables of the recorded one of its version", async ({ add, db, sql }) => {
+  const schema = async () => JSON.stringify(await sql("SELECT sql FROM sqlite_master ORDER BY name"));
+  await add("r1", { a: "P" });
+  const fresh = await schema();
+  copyFileSync(path.join(RECORDED, `version-${MIGRATIONS.length}.db`), db);
+  assert.equal(await schema(), fresh, "Append a migration instead of changing one.");
+}, ["SQLite"]);
 
 /** A database with TestLedger's two tables, whose one failing test has the id that TestLedger gives it. */
 function writeTestLedger(file: string, days = [1, 2]) {
@@ -265,3 +274,20 @@ ledgerTest("a carried test takes its runner's id from the first report that has 
     observed: 4,
   });
 });
+
+ledgerTest("a reader needs USAGE and SELECT, and is told so", async ({ add, ask, context, db, sql }) => {
+  await add("r1", { a: "P" });
+  const url = new URL(db);
+  const role = url.pathname.slice(1);
+  await sql(`CREATE ROLE ${role} LOGIN PASSWORD 'reader-pw'`);
+  context.settings.db = Object.assign(url, { username: role, password: "reader-pw" }).href;
+  try {
+    for (const right of ["USAGE ON SCHEMA", "SELECT ON ALL TABLES IN SCHEMA"]) {
+      await assert.rejects(ask("runs"), /needs rights on the schema/);
+      await sql(`GRANT ${right} testimony TO ${role}`);
+    }
+    assert.equal((await ask("runs")).runs.length, 1);
+  } finally {
+    for (const statement of ["DROP OWNED BY", "DROP ROLE"]) await sql(`${statement} ${role}`);
+  }
+}, ["PostgreSQL"]);

@@ -9,10 +9,13 @@ import { loadOrigins, mayHaveEvidence } from "../evidence.ts";
 import { blocksOf, type Observation, observationsOf, writeObservations } from "../observations.ts";
 import { headersOf, type Part, type PartHeader, partsOf, type RunTotals } from "../runs.ts";
 import { insert, nextKey, type Sql, type Value } from "../storage/engine.ts";
+import { sealed } from "../storage/sealed.ts";
 import { loadTests } from "../tests.ts";
 import { renameCarriedTests } from "./aliases.ts";
 import { clean, evidenceOf } from "./clean.ts";
 import { Identities } from "./identities.ts";
+
+const NO_EVIDENCE = sealed({});
 
 export interface Delivery {
   run: Run;
@@ -35,7 +38,7 @@ async function originKeysOf(sql: Sql, project: string, tests: TestResult[]): Pro
   const result = tests.map(({ report, suite, file }, index) => {
     const previous = tests[index - 1];
     if (previous && previous.report === report && previous.suite === suite && previous.file === file) return key;
-    const place = JSON.stringify({
+    const place = sealed({
       report: report && clean(report),
       suite: suite && clean(suite),
       file: file && clean(file),
@@ -62,9 +65,9 @@ async function modulesIn(sql: Sql, parts: Part[]): Promise<Map<number, string>> 
 function* evidenceRows({ tests, root }: Run, part: number, keys: number[]): Generator<Record<string, Value>> {
   for (const [index, test] of tests.entries()) {
     if (!mayHaveEvidence(test)) continue;
-    const body = JSON.stringify(evidenceOf(test, root));
+    const body = sealed(evidenceOf(test, root));
     const fingerprint = isFailing(test) ? fingerprintOf(test, root) : null;
-    if (body !== "{}") yield { part, test: keys[index] ?? null, fingerprint, rule: FINGERPRINT_RULE, body };
+    if (body !== NO_EVIDENCE) yield { part, test: keys[index] ?? null, fingerprint, rule: FINGERPRINT_RULE, body };
   }
 }
 
@@ -89,7 +92,7 @@ export async function writePart(
     unnamed: Math.max(0, run.counts.total - tests.length),
     retried: tests.filter(({ retries }) => retries > 0).length,
   };
-  await insert(sql, "parts", [{ part, ...slot, digest, header: JSON.stringify(header) }]);
+  await insert(sql, "parts", [{ part, ...slot, digest, header: sealed(header) }]);
   const observations = tests.map(({ status, retries, duration_ms, report_line }, index): Observation => {
     return {
       test: keys[index] ?? 0,
@@ -159,7 +162,7 @@ export async function updateTotals(sql: Sql, key: number, shards: number): Promi
     headers.every((header) => header.complete && !header.stopped_early);
   await sql.query("UPDATE runs SET complete = ?, summary = ? WHERE run = ?", [
     Number(complete),
-    JSON.stringify(totals),
+    sealed(totals),
     key,
   ]);
 }

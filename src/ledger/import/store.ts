@@ -7,6 +7,7 @@ import { mayHaveEvidence } from "../evidence.ts";
 import type { Imported } from "../results.ts";
 import { findRun, selectRuns, type StoredRun } from "../runs.ts";
 import { batches, insert, nextKey, type Sql } from "../storage/engine.ts";
+import { sealed } from "../storage/sealed.ts";
 import { fullIdOf, type Labels } from "./labels.ts";
 import { type Delivery, updateTotals, writePart } from "./parts.ts";
 
@@ -65,7 +66,7 @@ async function addRun(sql: Sql, labels: Labels): Promise<number> {
     target_branch,
     shards: shard?.total ?? 0,
     complete: 0,
-    summary: "{}",
+    summary: sealed({}),
   }]);
   return run;
 }

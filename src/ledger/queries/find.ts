@@ -7,7 +7,7 @@ import { timelinesOf } from "../observations.ts";
 import type { Findings } from "../results.ts";
 import { newestRuns, partsOf, type Scope, selectRuns, type StoredRun } from "../runs.ts";
 import type { Sql } from "../storage/engine.ts";
-import { parseStored } from "../storage/schema.ts";
+import { unsealed } from "../storage/sealed.ts";
 import { type KnownTest, testsOfProject } from "../tests.ts";
 import { nextOffsetOf, pageOf, type Paging } from "./paging.ts";
 
@@ -75,7 +75,7 @@ async function failuresWith(sql: Sql, runs: StoredRun[], needle: string): Promis
         [part],
       );
       for (const { test, body } of rows.filter((row) => !found.has(row.test))) {
-        const excerpt = excerptOf(parseStored<EvidenceBody>(body).failure, needle);
+        const excerpt = excerptOf(unsealed<EvidenceBody>(body).failure, needle);
         if (excerpt !== undefined) found.set(test, { project: run.project, runs: [run], excerpt });
       }
     }

@@ -9,12 +9,15 @@ const SCHEMA = "testimony";
 /** The key of the advisory lock at which writers take turns: "test" in ASCII. */
 const WRITERS_LOCK = 0x74657374;
 
+const NEEDS_RIGHTS = `The user needs rights on the schema "${SCHEMA}", or the right to create it.`;
+
 /** By the start of the SQLSTATE, or of the system's or the client's own code. */
 const ADVICE: [RegExp, string][] = [
   [/^53100/, "The server's disk is full. Nothing was stored. Free some space and try again."],
   [/^28/, "Check the user and password in the URL, or in PGPASSWORD."],
   [/^3D/, "Create that database first: the ledger only creates its tables."],
-  [/^42501|^25006/, `The user needs rights on the schema "${SCHEMA}", or the right to create it.`],
+  [/^42501|^25006/, NEEDS_RIGHTS],
+  [/^22P05/, "The ledger needs a database with the encoding UTF8."],
   [/^XX|^42P01|^42703/, "The ledger is corrupt. Restore it from a backup."],
   [/^E[A-Z]|^CONNECT/, "Check that the server is running and can be reached at that address."],
 ];
@@ -81,9 +84,12 @@ export function openPostgres(url: string, signal?: AbortSignal): Engine {
     label: labelOf(url),
     textType: 'TEXT COLLATE "C"',
     async tables(sql) {
-      const rows = await sql.query<{ tablename: string }>("SELECT tablename FROM pg_tables WHERE schemaname = ?", [
-        SCHEMA,
-      ]);
+      const rows = await sql.query<{ tablename: string; usable: boolean }>(
+        "SELECT tablename, has_schema_privilege(schemaname, 'USAGE') AS usable FROM pg_tables WHERE schemaname = ?",
+        [SCHEMA],
+      );
+      // The search path passes over a schema that the user may not use, so its tables would seem to be lost.
+      if (rows[0]?.usable === false) throw new ExpectedError("LedgerError", `${labelOf(url)}: ${NEEDS_RIGHTS}`);
       return rows.map(({ tablename }) => tablename);
     },
     async makeRoom(sql) {

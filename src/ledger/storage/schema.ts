@@ -1,4 +1,4 @@
-// The tables, and how a database comes to have them.
+// The tables, and how a database comes to have them. Their JSON is stored as sealed.ts writes it.
 import { ExpectedError } from "../../model/errors.ts";
 import type { Access, Engine, Sql } from "./engine.ts";
 
@@ -96,13 +96,4 @@ export async function ensureSchema(sql: Sql, engine: Engine, access: Access, mig
 
 export function damaged(what: string): ExpectedError {
   return new ExpectedError("LedgerError", `The ledger is corrupt: it has lost ${what}. Restore it from a backup.`);
-}
-
-/** SQLite has no checksums, so damage inside a row shows only here. */
-export function parseStored<T>(json: string): T {
-  try {
-    return JSON.parse(json);
-  } catch {
-    throw damaged("the content of a row");
-  }
 }
