@@ -146,7 +146,7 @@ Deno.test("the address comes from the repository in which the release runs", () 
 Deno.test("the notices cover what is bundled, at any depth, and no development tool", () => {
   const packages = bundledPackages();
   const notices = noticesOf(packages, "bun");
-  for (const name of ["zod", "uplot", "diff", "xmlchars", "The Bun runtime"]) {
+  for (const name of ["zod", "uplot", "diff", "pend", "The Bun runtime"]) {
     assert.match(notices, RegExp(`^${name} \\d`, "m"));
   }
   assert.deepEqual(packages.filter(({ name }) => ["bun", "fast-check", "playwright-core"].includes(name)), []);
