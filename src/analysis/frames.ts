@@ -1,5 +1,7 @@
 import type { Failure, Frame } from "../model/run.ts";
 
+const DRIVE = /^[a-z]:/i;
+
 /** Judged by spelling, not by this machine's rules: the report may come from another system. */
 export function isAbsolutePath(file: string): boolean {
   return /^(?:[a-z]:)?[\\/]/i.test(file);
@@ -13,7 +15,10 @@ function withSlashes(file: string): string {
 export function rootRelative(file: string, root?: string): string {
   const path = withSlashes(file);
   const prefix = root ? withSlashes(root).replace(/\/?$/, "/") : null;
-  return prefix && path.startsWith(prefix) ? path.slice(prefix.length) : path;
+  if (!prefix) return path;
+  // Windows ignores case, and its tools disagree on that of the drive letter.
+  const inside = DRIVE.test(prefix) ? path.toLowerCase().startsWith(prefix.toLowerCase()) : path.startsWith(prefix);
+  return inside ? path.slice(prefix.length) : path;
 }
 
 /** The frames in the project's own code, outermost first, with root-relative paths. */

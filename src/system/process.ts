@@ -4,7 +4,7 @@ import process from "node:process";
 import { StringDecoder } from "node:string_decoder";
 import { ExpectedError } from "../model/errors.ts";
 import { descendantsOf, processTable } from "./process-table.ts";
-import { definedVariables, type Environment, findProgram, windowsCommandLine, windowsProgram } from "./programs.ts";
+import { definedVariables, type Environment, findProgram, windowsCommandLine, windowsTreeKill } from "./programs.ts";
 
 export type { Environment };
 
@@ -52,8 +52,8 @@ export function killTree(child: ChildProcess): void {
   const alive = child.exitCode === null && child.signalCode === null;
   if (process.platform === "win32") {
     if (!alive) return;
-    const args = ["/pid", String(child.pid), "/T", "/F"];
-    const { status } = spawnSync(windowsProgram("taskkill.exe", process.env), args, { windowsHide: true });
+    const { file, args } = windowsTreeKill(child.pid, process.env);
+    const { status } = spawnSync(file, args, { windowsHide: true });
     if (status !== 0) kill(child.pid);
     return;
   }

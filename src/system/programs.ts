@@ -57,8 +57,13 @@ export function findProgram(command: string, cwd: string, env: Environment): str
 }
 
 /** One of Windows' own programs, which a scrubbed PATH may not lead to. */
-export function windowsProgram(name: string, env: Environment): string {
+function windowsProgram(name: string, env: Environment): string {
   return path.win32.join(windowsVariable(env, "SYSTEMROOT") ?? "C:\\Windows", "System32", name);
+}
+
+/** Windows has no process groups to signal, so its own taskkill ends a process together with its descendants. */
+export function windowsTreeKill(pid: number, env: Environment): CommandLine {
+  return { file: windowsProgram("taskkill.exe", env), args: ["/pid", String(pid), "/T", "/F"] };
 }
 
 /**

@@ -5,7 +5,9 @@ import { isAbsolutePath, rootRelative } from "../../src/analysis/frames.ts";
 import { poetryFolder, poetryHash } from "../../src/pytest/environments.ts";
 import { pathCandidates } from "../../src/pytest/interpreter.ts";
 import { versionlessPath } from "../../src/setup/server-entry.ts";
+import { sourceAround } from "../../src/sources/source-lines.ts";
 import { isInside, relativeTo } from "../../src/system/files.ts";
+import { makeFolder } from "../support/folder.ts";
 
 const HOST = { platform: "win32", home: "C:\\Users\\Dev", env: {} };
 
@@ -20,10 +22,19 @@ Deno.test("a path is inside a folder whatever its case or slashes, and never fro
 
 Deno.test("paths in ids and frames are relative, with forward slashes", () => {
   assert.equal(relativeTo("C:\\shop", "c:\\shop\\tests\\test_cart.py", path.win32), "tests/test_cart.py");
-  for (const file of ["C:\\shop\\src\\cart.py", "file:///C:/shop/src/cart.py", ".\\src\\cart.py"]) {
+  for (
+    const file of ["C:\\shop\\src\\cart.py", "c:\\Shop\\src\\cart.py", "file:///C:/shop/src/cart.py", ".\\src\\cart.py"]
+  ) {
     assert.equal(rootRelative(file, "C:\\shop"), "src/cart.py");
   }
+  assert.equal(rootRelative("/Shop/cart.py", "/shop"), "/Shop/cart.py");
   assert.deepEqual(["C:\\a.py", "\\\\server\\a.py", "src\\a.py"].map(isAbsolutePath), [true, true, false]);
+});
+
+Deno.test("source is quoted without its byte order mark or carriage returns", async () => {
+  using folder = makeFolder({ "cart.py": "\ufeffrate = 1\r\ntotal = 2\r\n" });
+  const lines = await sourceAround({ file: "cart.py", line: 2, source: "total = 2" }, folder.root);
+  assert.deepEqual(lines?.map(({ text }) => text), ["rate = 1", "total = 2"]);
 });
 
 Deno.test("Python is looked for as an .exe on Path, but not in the Store's stubs", () => {

@@ -2,7 +2,7 @@
 import * as fc from "fast-check";
 import assert from "node:assert/strict";
 import { outwaitLocks } from "../../src/system/files.ts";
-import { definedVariables, programCandidates, windowsCommandLine, windowsProgram } from "../../src/system/programs.ts";
+import { definedVariables, programCandidates, windowsCommandLine, windowsTreeKill } from "../../src/system/programs.ts";
 
 const ENV = { Path: 'C:\\Tools;;"C:\\Program Files\\nodejs"', SystemRoot: "D:\\Win" };
 
@@ -26,8 +26,9 @@ Deno.test("a variable that is set or removed in another case replaces the inheri
   assert.deepEqual(definedVariables(env, "linux"), { Path: "old", PythonHome: "old", PATH: "new" });
 });
 
-Deno.test("Windows' own programs are found without PATH", () => {
-  assert.equal(windowsProgram("taskkill.exe", ENV), "D:\\Win\\System32\\taskkill.exe");
+Deno.test("a process tree is ended by force, by a taskkill that is found without PATH", () => {
+  const { file, args } = windowsTreeKill(42, ENV);
+  assert.equal([file, ...args].join(" "), "D:\\Win\\System32\\taskkill.exe /pid 42 /T /F");
 });
 
 Deno.test("only a batch file goes through cmd.exe", () => {
