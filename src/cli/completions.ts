@@ -10,8 +10,8 @@ const SCRIPTS = {
 
 const EXAMPLES = [
   `echo 'eval "$(testimony completions bash)"' >> ~/.bashrc`,
-  'testimony completions zsh > "${fpath[1]}/_testimony"',
-  "testimony completions fish > ~/.config/fish/completions/testimony.fish",
+  `echo 'eval "$(testimony completions zsh)"' >> ~/.zshrc`,
+  "echo 'testimony completions fish | source' >> ~/.config/fish/config.fish",
 ];
 
 export function addCompletionsCommand(program: Command): void {

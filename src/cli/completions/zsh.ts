@@ -43,6 +43,11 @@ export function completionScript(program: Outline): string {
 
 ${everyCommand(program).map(functionFor).join("\n")}
 # The file works both from a folder on fpath and when it is sourced.
-if [[ $funcstack[1] == _testimony ]]; then _testimony "$@"; else compdef _testimony testimony; fi
+if [[ $funcstack[1] == _testimony ]]; then
+  _testimony "$@"
+else
+  (( $+functions[compdef] )) || { autoload -Uz compinit && compinit -i; }
+  compdef _testimony testimony
+fi
 `;
 }
