@@ -1,5 +1,5 @@
 // Expected against actual, line by line, with the words that differ marked.
-import { diffLines, diffWordsWithSpace } from "diff";
+import { type Change, diffLines, diffWordsWithSpace } from "diff";
 
 export interface Span {
   text: string;
@@ -15,6 +15,8 @@ const CONTEXT_LINES = 3;
 /** Values further apart than this get a rough diff: the search for a good one is quadratic in the distance. */
 const LINE_BOUND = { maxEditLength: 400 };
 const WORD_BOUND = { maxEditLength: 100 };
+const SHORT_CHANGE_CHARS = 60;
+const MOST_CHANGED = 0.85;
 
 function row(kind: DiffRow["kind"], text: string): DiffRow {
   return { kind, spans: [{ text, changed: false }] };
@@ -24,13 +26,20 @@ function linesOf(text: string): string[] {
   return text.slice(0, -1).split("\n");
 }
 
+/** Between long lines that share little more than spaces and quotes, the marks would cover all and show nothing. */
+function worthMarking(words: Change[]): boolean {
+  const length = (some: Change[]): number => some.reduce((sum, { value }) => sum + value.length, 0);
+  const changed = length(words.filter(({ added, removed }) => added || removed));
+  return changed <= SHORT_CHANGE_CHARS || changed < MOST_CHANGED * length(words);
+}
+
 function replacedRows(expected: string[], actual: string[]): DiffRow[] {
   const left = expected.map((line) => row("expected", line));
   const right = actual.map((line) => row("actual", line));
   if (expected.length === actual.length && expected.length <= LINE_BOUND.maxEditLength) {
     for (const [index, line] of expected.entries()) {
       const words = diffWordsWithSpace(line, actual[index] ?? "", WORD_BOUND);
-      if (!words) continue;
+      if (!words || !worthMarking(words)) continue;
       const without = (side: "added" | "removed"): Span[] =>
         words.filter((word) => !word[side]).map((word) => ({ text: word.value, changed: word.added || word.removed }));
       left[index] = { kind: "expected", spans: without("added") };

@@ -53,3 +53,8 @@ Deno.test("both values can be read back from their diff", async () => {
     { seed: 7, numRuns: 500 },
   );
 });
+
+Deno.test("long lines with nothing in common get no marks", () => {
+  const rows = diffValues("every outstanding customer order", "ConnectionRefusedError: database unavailable");
+  assert.deepEqual(rows.map(({ spans }) => spans.map(({ changed }) => changed)), [[false], [false]]);
+});
