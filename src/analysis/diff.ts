@@ -20,8 +20,9 @@ export type Category = (typeof CATEGORIES)[number];
 
 export const DIFF_VERDICTS = ["REGRESSED", "NO-REGRESSION", "INCOMPLETE"] as const;
 
+const FEW_TESTS = 10;
 const SILENT_ABOUT_STOPS = new Set([
-  ...["pytest", "mocha", "rspec", "phpunit"].map((runner) => `${runner} junit`),
+  ...["pytest", "mocha", "rspec", "phpunit", "nextest"].map((runner) => `${runner} junit`),
   ...["pytest pytest-report-log", "mocha mocha-json", "rspec rspec-json"],
 ]);
 
@@ -103,13 +104,14 @@ function isEmptyReport(head: Run, base: Run): boolean {
 
 /**
  * These reports do not say that the runner stopped at a failure, as with `pytest -x`. Such a run ends on a failing
- * test, and lacks the test on which the whole run ended.
+ * test and lacks the test on which the whole run ended. A parallel one may end on any, and shows only by its size.
  */
 function seemsStopped(base: Run, head: Run, { onlyBase }: Pairing): boolean {
   const [baseEnd, headEnd] = [base.tests.at(-1), head.tests.at(-1)];
   if (!SILENT_ABOUT_STOPS.has(`${head.runner} ${head.format}`) || !ranToItsEnd(head)) return false;
-  return !!baseEnd && !!headEnd && isFailing(headEnd) && onlyBase.includes(baseEnd) &&
-    head.tests.length < base.tests.length;
+  const shortfall = base.tests.length - head.tests.length;
+  if (!baseEnd || !headEnd || head.counts.failed === 0 || shortfall <= 0) return false;
+  return (isFailing(headEnd) && onlyBase.includes(baseEnd)) || shortfall > Math.max(FEW_TESTS, head.tests.length);
 }
 
 function classify(base: Run, head: Run, pairing: Pairing, after: Silence): Record<Category, Change[]> {
@@ -153,7 +155,7 @@ export function diffRuns(earlier: Run, later: Run): Diff {
   const doubts = [
     !head.complete && "the head run is incomplete",
     head.stopped_early && "the head run stopped before its last test",
-    mayHaveStopped && "the head ends on a failure and lacks the last tests of the base, as after -x or --bail",
+    mayHaveStopped && "the head seems to have stopped at a failure, as after -x or --bail",
     isEmptyReport(head, base) && "no test ran in the head",
     after.unnamedFailures > 0 && `the head counts ${plural(after.unnamedFailures, "failure")} that it does not name`,
     unjudged > 0 && `the base has no result for ${plural(unjudged, "failing test")}`,

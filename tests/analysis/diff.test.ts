@@ -150,6 +150,9 @@ Deno.test("a JUnit head that ends on a failure before the base's last test may h
   });
   assert.deepEqual(outcome(base, run({ a: "passed", b: "failed", c: "passed" }, pytest)).removed, ["d"]);
   assert.deepEqual(outcome(base, run({ a: "passed", b: "failed", d: "failed" }, pytest)).removed, ["c"]);
+
+  const many = Object.fromEntries([..."abcdefghijklmnop"].map((id) => [id, id === "a" ? "failed" : "passed"]));
+  assert.equal(outcome(run(many, pytest), run({ a: "failed", p: "passed" }, pytest)).verdict, "INCOMPLETE");
 });
 
 Deno.test("equal titles regress across a report without files, and are no fix in another file", () => {
