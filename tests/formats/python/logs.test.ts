@@ -162,3 +162,9 @@ Deno.test("blanks after every line, as a terminal pads them, change no cause", a
     assert.deepEqual(await causes(log.replaceAll("\n", "  \n")), await causes(log));
   }
 });
+
+Deno.test("an object where a report log has text is no crash", async () => {
+  const longrepr = { chain: [[{ extraline: { toString: 0 } }, null, { toString: 0 }]] };
+  const record = { $report_type: "TestReport", nodeid: "t.py::test_a", when: "call", outcome: "failed", longrepr };
+  assert.equal(verdictOf(await read(JSON.stringify(record))), "FAILED");
+});

@@ -29,6 +29,11 @@ export function unknownOutcome(id: string, outcome: unknown): ExpectedError {
   );
 }
 
+/** Any JSON value as text. `String` throws on an object that has a key called `toString`. */
+export function textOf(value: unknown): string {
+  return typeof value === "string" ? value : JSON.stringify(value) ?? "";
+}
+
 export function milliseconds(seconds: number | null): number | undefined {
   return seconds === null ? undefined : Math.round(seconds * 1e6) / 1e3;
 }

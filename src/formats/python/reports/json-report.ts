@@ -7,7 +7,7 @@ import { deselectedWarnings } from "../deselected.ts";
 import { describePythonFailure } from "../failure.ts";
 import { Folder, type Output, type PhaseReport } from "../fold.ts";
 import { makeFrame } from "../traceback/frame.ts";
-import { instantOf, milliseconds, unknownOutcome, withEnding } from "./ending.ts";
+import { instantOf, milliseconds, textOf, unknownOutcome, withEnding } from "./ending.ts";
 
 const NAME = "pytest-json";
 /** The last is the stage of a test whose worker died. */
@@ -125,6 +125,8 @@ function skipReason(text: string | null): string | undefined {
 function outputOf(stages: JsonObject[]): Output {
   const joined = (stream: string) => stages.map((stage) => asString(stage[stream]) ?? "").join("");
   const records = stages.flatMap((stage) => asArray(stage.log)).map(asObject);
-  const log = records.map(({ levelname, name, msg }) => `${levelname} ${name}: ${msg}`).join("\n");
+  const log = records.map(({ levelname, name, msg }) => `${textOf(levelname)} ${textOf(name)}: ${textOf(msg)}`).join(
+    "\n",
+  );
   return { stdout: joined("stdout"), stderr: joined("stderr"), log };
 }

@@ -3,6 +3,7 @@ import { asArray, asNumber, asObject, asString, type JsonObject } from "../../..
 import type { Failure } from "../../../model/run.ts";
 import { describePythonFailure } from "../failure.ts";
 import { makeFrame } from "../traceback/frame.ts";
+import { textOf } from "./ending.ts";
 
 const ENTRY_SEPARATOR = "_ ".repeat(40).trimEnd();
 
@@ -12,7 +13,7 @@ export function describeLongrepr(longrepr: unknown): Failure {
   const crash = asObject(tree.reprcrash);
   const chain = asArray(tree.chain).map(asArray);
   const text = (chain.length > 0 ? chain : [[tree.reprtraceback]])
-    .flatMap(([traceback, , link]) => [...tracebackLines(asObject(traceback)), ...(link ? ["", String(link)] : [])]);
+    .flatMap(([traceback, , link]) => [...tracebackLines(asObject(traceback)), ...(link ? ["", textOf(link)] : [])]);
   const failure = describePythonFailure({ message: asString(crash.message), text: text.join("\n") });
   const file = asString(crash.path);
   if (failure.frames.length === 0 && file) failure.frames.push(makeFrame(file, asNumber(crash.lineno)));
@@ -33,7 +34,7 @@ function entriesOf(traceback: JsonObject): JsonObject[] {
 }
 
 function linesOf(node: unknown): string[] {
-  return asArray(asObject(node).lines).map(String);
+  return asArray(asObject(node).lines).map(textOf);
 }
 
 function tracebackLines(traceback: JsonObject): string[] {
@@ -42,17 +43,17 @@ function tracebackLines(traceback: JsonObject): string[] {
     const next = entries[index + 1];
     return [...entryLines(entry), ...(next && [entry.style, next.style].includes("long") ? [ENTRY_SEPARATOR] : [])];
   });
-  return traceback.extraline ? [...lines, String(traceback.extraline)] : lines;
+  return traceback.extraline ? [...lines, textOf(traceback.extraline)] : lines;
 }
 
 function entryLines(entry: JsonObject): string[] {
   // A native entry has no style, and its lines have their own ends.
   if (entry.style === undefined) return [linesOf(entry).join("").trimEnd()];
   const { path, lineno, message } = asObject(entry.reprfileloc);
-  const location = path ? [`${path}:${lineno}: ${message}`] : [];
+  const location = path ? [`${textOf(path)}:${textOf(lineno)}: ${textOf(message)}`] : [];
   const locals = linesOf(entry.reprlocals);
   if (entry.style === "short") return [...location, ...linesOf(entry), ...locals.map((line) => `        ${line}`)];
-  const parameters = asArray(asObject(entry.reprfuncargs).args).map((pair) => asArray(pair).join(" = "));
+  const parameters = asArray(asObject(entry.reprfuncargs).args).map((pair) => asArray(pair).map(textOf).join(" = "));
   const paragraphs = [parameters, linesOf(entry), locals, location].filter((lines) => lines.length > 0);
   return paragraphs.flatMap((lines) => ["", ...lines]);
 }

@@ -7,7 +7,7 @@ import type { LineFormat, LineReader } from "../../format.ts";
 import { unreadable } from "../../refusals.ts";
 import { Folder, type Output, type PhaseReport } from "../fold.ts";
 import { mergeRuns } from "../terminal/merge.ts";
-import { instantOf, milliseconds, unknownOutcome, withEnding } from "./ending.ts";
+import { instantOf, milliseconds, textOf, unknownOutcome, withEnding } from "./ending.ts";
 import { describeLongrepr, folderIn } from "./longrepr.ts";
 
 const NAME = "pytest-report-log";
@@ -136,8 +136,8 @@ function outcomeOf({ nodeid, outcome, wasxfail }: JsonObject): PhaseReport["outc
 function subtestOf(record: JsonObject): string | undefined {
   if (!("_subtest.context" in record)) return undefined;
   const { msg, kwargs } = asObject(record["_subtest.context"]);
-  const parameters = Object.entries(asObject(kwargs)).map(([name, value]) => `${name}=${value}`).join(", ");
-  return [msg && `[${msg}]`, parameters && `(${parameters})`].filter(Boolean).join(" ");
+  const parameters = Object.entries(asObject(kwargs)).map(([name, value]) => `${name}=${textOf(value)}`).join(", ");
+  return [msg && `[${textOf(msg)}]`, parameters && `(${parameters})`].filter(Boolean).join(" ");
 }
 
 function outputOf(record: JsonObject): Output {
