@@ -27,7 +27,7 @@ const PASSWORD_FLAG =
 /** Headers whose value is a list, any part of which may be the secret. */
 const LIST_HEADER =
   /(cookie: {1,4}(?=[\w.-]{1,100}=))[^\n"'\\<]+|(authorization: {1,4}(?:digest|oauth|aws4-hmac-sha256) )[^\n'\\<]+/gi;
-const XML_ELEMENT = new RegExp(String.raw`((?:${SECRET_WORDS})>)[^\s<>][^\n<>]{0,4096}(?=</[\w:.-]{0,40}\1)`, "gi");
+const XML_ELEMENT = new RegExp(String.raw`((?:${SECRET_WORDS})>)[^\s<>][^\n<>]{0,256}(?=</[\w:.-]{0,40}\1)`, "gi");
 const BEARER = /\b(bearer[ \t]{1,8})([\w.~+/=-]+)/gi;
 const BASIC = /\b(basic[ \t]{1,8})([a-z0-9+/]{6}[a-z0-9+/]*={0,2})/gi;
 /** What follows the colon is a port or a Windows path, and no password, when it starts like one. */

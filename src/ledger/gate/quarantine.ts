@@ -7,7 +7,7 @@ import { readTextOrNull, relativeTo } from "../../system/files.ts";
 import { isMap, isNode, isSeq, LineCounter, parseDocument } from "../../system/yaml.ts";
 import { findInRepository } from "../surroundings.ts";
 
-export const QUARANTINE_FILE = "testimony-quarantine.yaml";
+const QUARANTINE_FILE = "testimony-quarantine.yaml";
 
 const entryShape = z.strictObject({
   test: z.string("give the test's id as text").min(1, "give the test's id"),
