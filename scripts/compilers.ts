@@ -16,14 +16,16 @@ export interface Build {
 
 export const BUN_VERSION: string = manifest.imports.bun.replace("npm:bun@", "");
 
-// Without the two npm flags Deno would embed every installed package, Bun included.
-export const DENO_COMPILE: string[] = [
-  "compile",
+/** How the released binary runs. Whatever stands in for it under `deno run` takes the same flags. */
+export const DENO_FLAGS: string[] = [
   "-A",
-  "--no-check",
+  // With node_modules, `deno compile` embeds every installed package, and `deno run` checks them all at each start.
   "--node-modules-dir=none",
-  "--exclude-unused-npm",
+  // A smaller nursery saves 45 MB at no cost in time. The default heap may be too small for the largest runs.
+  "--v8-flags=--max-semi-space-size=8,--max-old-space-size=8192",
 ];
+
+export const DENO_COMPILE: string[] = ["compile", ...DENO_FLAGS, "--no-check", "--exclude-unused-npm"];
 
 // By default a Bun binary loads .env and bunfig.toml from the user's project.
 const BUN_COMPILE = [

@@ -3,6 +3,7 @@ import { writeFile } from "node:fs/promises";
 import path from "node:path";
 import process from "node:process";
 import { execFileSync } from "node:child_process";
+import { DENO_FLAGS } from "./compilers.ts";
 import { DENO, fail, ROOT } from "./shell.ts";
 
 function quoted(word: string): string {
@@ -13,7 +14,7 @@ function quoted(word: string): string {
 export async function writeSourceLauncher(folder: string, flags: string[] = []): Promise<string> {
   if (process.platform === "win32") fail("This needs a POSIX shell.");
   const { denoDir } = JSON.parse(execFileSync(DENO, ["info", "--json"], { cwd: ROOT, encoding: "utf8" }));
-  const command = [DENO, "run", "-A", "--quiet", "--node-modules-dir=none", ...flags, path.join(ROOT, "main.ts")];
+  const command = [DENO, "run", ...DENO_FLAGS, "--quiet", ...flags, path.join(ROOT, "main.ts")];
   const file = path.join(folder, "testimony");
   const script = `#!/bin/sh\nDENO_NO_UPDATE_CHECK=1 DENO_DIR=${quoted(denoDir)} exec ${
     command.map(quoted).join(" ")

@@ -6,7 +6,7 @@ import { cpus } from "node:os";
 import path from "node:path";
 import { parseArgs } from "node:util";
 import { withTemporaryFolder } from "../../src/system/files.ts";
-import { compile } from "../compilers.ts";
+import { compile, DENO_FLAGS } from "../compilers.ts";
 import { prepareEnvironment, pythonOf } from "../python-environments.ts";
 import { DENO, mustRun, ROOT } from "../shell.ts";
 import { FIVE_CAUSES, makeProject } from "./peers/inputs.ts";
@@ -17,7 +17,7 @@ const { values } = parseArgs({
   options: { "only": { type: "string", default: "" }, "binary-only": { type: "boolean" } },
 });
 const BINARY = path.join(ROOT, "dist", "testimony");
-const DENO_RUN: Command = [DENO, "run", "-A", "--config", path.join(ROOT, "deno.json"), path.join(ROOT, "main.ts")];
+const DENO_RUN: Command = [DENO, "run", ...DENO_FLAGS, path.join(ROOT, "main.ts")];
 const BUILDS: Command[] = values["binary-only"] ? [[BINARY]] : [[BINARY], DENO_RUN];
 
 function cell(sample?: Sample): string {
