@@ -1,5 +1,6 @@
 // Tells the format from the content. The text is walked line by line, and the earliest of three things decides: the
-// root element of an XML report, a JSON report, or a line that a line format claims. What comes before is noise.
+// root element of an XML report, a JSON report, or a line that a line format claims. The text around it is only
+// searched for signs of failure.
 import { ExpectedError } from "../model/errors.ts";
 import { limitExceeded, LIMITS } from "../model/limits.ts";
 import type { Run } from "../model/run.ts";
@@ -8,6 +9,7 @@ import { countLineBreaks, type TextCursor, withoutReturn } from "./cursor.ts";
 import type { JsonFormat, LineFormat } from "./format.ts";
 import { describeJsonFault, type JsonText, parseJson, takeJson } from "./json-value.ts";
 import { secondReport, tooDeep, unreadable } from "./refusals.ts";
+import { Surroundings } from "./surroundings.ts";
 import { readProlog } from "./xml/prolog.ts";
 
 // Below the top, an indented bracket is a part of something else.
@@ -39,6 +41,7 @@ export interface SizeGuard {
 }
 
 export class Detector {
+  readonly #surroundings = new Surroundings();
   #lineNumber = 1;
   #atTop = true;
   #noise: string[] = [];
@@ -58,7 +61,7 @@ export class Detector {
         : (this.#atTop ? JSON_START.top : JSON_START.later).test(ahead)
         ? await this.#tryJson()
         : await this.#tryLine(await this.cursor.takeLine());
-      if (run) return run;
+      if (run) return this.#surroundings.judge(run);
     }
     throw await this.#refusal();
   }
@@ -72,7 +75,7 @@ export class Detector {
   }
 
   #pass(line: string): void {
-    this.#lineNumber++;
+    this.#surroundings.addLine(line, this.#lineNumber++);
     this.#atTop &&= line.trim() === "";
     this.#noise.push(line);
     this.#noiseChars += line.length + 16;
@@ -94,7 +97,11 @@ export class Detector {
     for (let line = this.#noise.length + 1; line < this.#lineNumber; line++) reader.push("");
     for (const line of this.#noise.splice(0)) reader.push(line);
     reader.push(claimed);
-    await this.cursor.forEachLine((line) => reader.push(line));
+    this.#surroundings.beginReport();
+    await this.cursor.forEachLine((line) => {
+      this.#lineNumber++;
+      if (!reader.push(line)) this.#surroundings.addLine(line, this.#lineNumber);
+    });
     return reader.finish();
   }
 
@@ -111,7 +118,8 @@ export class Detector {
       if (!format.streamed) this.guard.limitTo(LIMITS.documentBytes);
       this.cursor.skip(length);
       this.cursor.unread("\n".repeat(linesBefore));
-      return await format.read(this.cursor.rest());
+      this.#surroundings.beginReport();
+      return await format.read(this.cursor.rest(), (text, line) => this.#surroundings.addText(text, line));
     }
     if (this.#atTop && (declared || /^<(?:test|[?\w]*$)/.test(text)) && !text.includes(">", length)) {
       throw unreadable(`The XML is cut off at line ${linesBefore + 1}, before its first element is whole.`);
@@ -142,7 +150,8 @@ export class Detector {
     const format = find(false);
     if (format) {
       if (this.#brokenJson && REPORT_WORDS.test(this.#brokenJson.json.text)) throw await this.#refusal();
-      await this.#refuseFurtherJson(line + countLineBreaks(json.text));
+      this.#surroundings.beginReport();
+      await this.#readAfterJson(line + countLineBreaks(json.text));
       return read(format);
     }
     if (document === undefined && (atTop || REPORT_WORDS.test(json.text))) this.#brokenJson ??= { json, line };
@@ -172,7 +181,7 @@ export class Detector {
   }
 
   /** Reading only the first of several reports could hide the failures of the others. */
-  async #refuseFurtherJson(firstLine: number): Promise<void> {
+  async #readAfterJson(firstLine: number): Promise<void> {
     let line = firstLine;
     for (let ahead = await this.#lookAhead(); ahead; ahead = await this.#lookAhead()) {
       if (JSON_START.later.test(ahead)) {
@@ -182,11 +191,9 @@ export class Detector {
           ? REPORT_WORDS.test(json.text)
           : JSON_READERS.some((format) => !format.unmarked && format.matches(document));
         if (isReport) throw secondReport(line);
+        this.#surroundings.addText(json.text, line);
         line += countLineBreaks(json.text);
-      } else {
-        await this.cursor.takeLine();
-        line++;
-      }
+      } else this.#surroundings.addLine(await this.cursor.takeLine(), line++);
     }
   }
 

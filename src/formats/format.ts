@@ -8,6 +8,9 @@ export interface XmlRoot {
   attributes: Record<string, string>;
 }
 
+/** Takes text that is no part of the document, and the line on which it starts. */
+export type OutsideText = (text: string, line: number) => void;
+
 export interface XmlFormat {
   kind: "xml";
   name: string;
@@ -15,7 +18,7 @@ export interface XmlFormat {
   streamed?: boolean;
   matches(root: XmlRoot): boolean;
   /** `text` starts at the root element, after a line break for each line before it. */
-  read(text: AsyncIterable<string>): Promise<Run>;
+  read(text: AsyncIterable<string>, outside: OutsideText): Promise<Run>;
 }
 
 export interface JsonFormat {
@@ -29,8 +32,11 @@ export interface JsonFormat {
 }
 
 export interface LineReader {
-  /** Takes each line without its `\n` or `\r\n`. A lone `\r` stays in the line. */
-  push(line: string): void;
+  /**
+   * Takes each line without its `\n` or `\r\n`. A lone `\r` stays in the line. Answers whether the line stands inside a
+   * run, where the runner or one of its tests wrote it.
+   */
+  push(line: string): boolean;
   finish(): Run;
 }
 

@@ -7,6 +7,7 @@ import { settleRun } from "./collect.ts";
 import { TextCursor } from "./cursor.ts";
 import { decodeStream } from "./decode.ts";
 import { Detector, type SizeGuard, unrecognized } from "./detect.ts";
+import { withoutIncompleteEntry } from "./incomplete-entry.ts";
 import { tooLarge, unreadable } from "./refusals.ts";
 
 export interface ReportSource {
@@ -60,7 +61,7 @@ async function readPieces(pieces: AsyncGenerator<string, void>, name: string, me
     meter.limitTo(LIMITS.streamedBytes);
     const endsLinesWithReturns = head.includes("\r") && !head.includes("\n");
     if (endsLinesWithReturns) cursor = new TextCursor(withLineFeeds(cursor.rest()));
-    return withBlindSpot(settleRun(await new Detector(cursor, meter).read()));
+    return withBlindSpot(settleRun(withoutIncompleteEntry(await new Detector(cursor, meter).read())));
   } catch (error) {
     if (!isExpected(error, "UnreadableReportError", "UnrecognizedOutputFormatError", "LimitExceededError")) throw error;
     throw new ExpectedError(error.name, `${name}: ${error.message}`, { cause: error });

@@ -77,9 +77,14 @@ Deno.test("converting never turns a run green", async () => {
   for (const write of WRITERS) {
     for (const [run, id] of [[cutOff, "(incomplete run) #2"], [unnamed, "(unnamed failures)"]] as const) {
       const back = await read(written(write, run));
+      if (run === cutOff && write !== writeStatusMap) {
+        assert.deepEqual([verdictOf(back), back.warnings, back.counts], ["INCOMPLETE", run.warnings, run.counts]);
+        continue;
+      }
       assert.equal(verdictOf(back), "FAILED");
       assert.deepEqual(back.tests.map(({ id }) => id), ["(incomplete run)", id]);
     }
+    assert.equal(verdictOf(await read(written(write, { ...unnamed, complete: false }))), "FAILED");
   }
   assert.match(written(writeJunit, cutOff), /The run is incomplete.*The log stops early/);
 });

@@ -59,19 +59,23 @@ class GoReader implements LineReader {
   #label = "";
   #afterEvents: { text: string; line: number } | undefined;
 
-  push(line: string): void {
+  push(line: string): boolean {
     this.#lineNumber++;
     const start = eventStart(line);
     const event = start < 0 ? undefined : parseEvent(line.slice(start));
     if (event) {
       this.#label = line.slice(0, start);
       this.#afterEvents = undefined;
-      return this.#take(event);
+      this.#take(event);
+      return true;
     }
     const isBroken = start >= 0 || ACTION.test(line) || (line.startsWith("{") && !line.trimEnd().endsWith("}"));
-    if (isBroken) return void (this.#brokenLines ??= { first: this.#lineNumber, count: 0 }).count++;
-    if (line.trim()) this.#afterEvents ??= { text: line, line: this.#lineNumber };
-    this.#takePlain(withoutLabel(line));
+    if (isBroken) (this.#brokenLines ??= { first: this.#lineNumber, count: 0 }).count++;
+    else {
+      if (line.trim()) this.#afterEvents ??= { text: line, line: this.#lineNumber };
+      this.#takePlain(withoutLabel(line));
+    }
+    return false;
   }
 
   /** Go marks no end of a run, so between two packages only what follows can show that it was cut off. */

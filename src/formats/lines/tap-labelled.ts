@@ -3,7 +3,7 @@ import { makeRun, type Run } from "../../model/run.ts";
 import type { LineFormat } from "../format.ts";
 import { Channels, visible } from "../python/terminal/channels.ts";
 import { labelEnds } from "./label.ts";
-import { tap } from "./tap.ts";
+import { tap, TapReader } from "./tap.ts";
 
 const HINT = /TAP version|1\.\.\d|ok \d|# Subtest|Bail out!|\.t \.\./;
 
@@ -14,8 +14,12 @@ function findAnchor(line: string): number {
 }
 
 class Job {
-  readonly reader = tap.start();
+  readonly reader = new TapReader();
   busy = false;
+
+  get inRun(): boolean {
+    return this.reader.inRun;
+  }
 
   push(line: string): void {
     this.busy ||= tap.claims(line.trimStart());

@@ -64,16 +64,18 @@ function failureOf(description: string, { diagnostics, before, after }: Remarks)
 export function testOf(point: Point, remarks: Remarks, position: number): TestResult {
   const { diagnostics } = remarks;
   const name = point.description || `test ${point.number ?? position}`;
-  const failed = !point.ok && !point.directive;
+  // node:test keeps the directive of a test that skipped itself and then threw.
+  const threwAnyway = point.directive === "skip" && diagnostics.has("failureType");
+  const failed = !point.ok && (!point.directive || threwAnyway);
   return makeTest({
     id: name,
     name,
-    status: point.directive ? "skipped" : !failed ? "passed" : diagnostics.has("exitCode") ? "error" : "failed",
+    status: failed ? (diagnostics.has("exitCode") ? "error" : "failed") : point.directive ? "skipped" : "passed",
     duration_ms: milliseconds(point.duration_ms ?? Number(diagnostics.get("duration_ms"))),
     stdout: remarks.before.trim() || null,
     failure: failed ? failureOf(point.description, remarks) : null,
     expected_failure: (point.directive === "todo" && !point.ok) || undefined,
-    skip_reason: point.reason || (point.directive === "todo" ? "todo" : undefined),
+    skip_reason: (!failed && point.reason) || (point.directive === "todo" ? "todo" : undefined),
     ...placeField(diagnostics),
   });
 }

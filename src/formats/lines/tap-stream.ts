@@ -64,6 +64,12 @@ export class TapStream {
     return !this.hasPlan && this.#top.count === 0 && this.#levels.length === 1;
   }
 
+  /** The document has begun, and its plan is not yet met or a YAML block is open. */
+  get isUnderWay(): boolean {
+    const { planned = Infinity, count } = this.#top;
+    return this.#blockIndent !== undefined || ((this.versioned || !this.isEmpty) && count < planned);
+  }
+
   /** Takes the line if it belongs to a YAML block, in which anything may look like TAP. */
   takeBlockLine(line: string): boolean {
     const [text, indent] = [line.trim(), indentOf(line)];

@@ -6,6 +6,7 @@ import type { LineFormat, LineReader } from "../format.ts";
 import { withClaimedFailures } from "../json/fields.ts";
 import { projectFolder, relativeTo, rootShownBy } from "../json/project-folder.ts";
 import { visible } from "../python/terminal/channels.ts";
+import { LATE_ERROR, lateErrorWarning } from "./node-test.ts";
 import { nest, PLAN, TapStream } from "./tap-stream.ts";
 
 const VERSION = /^TAP version \d+\s*$/i;
@@ -24,20 +25,31 @@ interface ProvedFile {
   remark?: string;
 }
 
-class TapReader implements LineReader {
+export class TapReader implements LineReader {
   #collector = new TestCollector();
   #stream = new TapStream(this.#collector, false);
   #problems: string[] = [];
   #claimedFailures = 0;
   #duration: number | undefined;
+  #lateError: string | undefined;
   #lineNumber = 0;
   #file: ProvedFile | undefined;
   /** Set once a line shows that `prove` wrote the text. */
   #proveResult: string | undefined;
 
-  push(rawLine: string): void {
-    const line = visible(rawLine);
+  get inRun(): boolean {
+    return this.#proveResult === "" || this.#stream.isUnderWay;
+  }
+
+  push(line: string): boolean {
+    const { inRun } = this;
+    this.#take(visible(line));
+    return inRun;
+  }
+
+  #take(line: string): void {
     this.#lineNumber++;
+    if (line.startsWith("# ") && LATE_ERROR.test(line.slice(2))) this.#lateError ??= lateErrorWarning(line.slice(2));
     if (this.#stream.takeBlockLine(line) || this.#takeProveLine(line)) return;
     if (VERSION.test(line)) return void this.#nextStream(true);
     if (this.#stream.hasPlan && PLAN.test(line)) this.#nextStream(false);
@@ -105,6 +117,7 @@ class TapReader implements LineReader {
     const { tests } = this.#collector;
     const folder = projectFolder(tests.map(({ file }) => file ?? ""));
     for (const test of tests) if (test.id === test.file) test.id = test.name = relativeTo(folder, test.id);
+    if (this.#lateError && !tests.some(isFailing)) this.#problems.push(this.#lateError);
     const warnings = this.#problems.slice(0, MOST_WARNINGS);
     if (this.#problems.length > MOST_WARNINGS) {
       warnings.push(`${this.#problems.length - MOST_WARNINGS} more are left out.`);

@@ -2,6 +2,7 @@
 import { countTests, makeFailure, makeTest, type Run, type TestResult } from "../../model/run.ts";
 import { plural } from "../../model/text.ts";
 import { numberRepeats } from "../collect.ts";
+import { INCOMPLETE_ID, INCOMPLETE_MESSAGE } from "../incomplete-entry.ts";
 
 const BATCH_CHARS = 1 << 16;
 
@@ -14,11 +15,11 @@ function notice(id: string, message: string, details: string[]): TestResult {
 export function entriesOf(run: Run): TestResult[] {
   const unnamed = run.counts.failed - countTests(run.tests).failed;
   const findings = [
-    run.complete ? "" : "The run is incomplete: tests may be missing from it.",
+    run.complete ? "" : INCOMPLETE_MESSAGE,
     unnamed > 0 ? `The run counts ${plural(unnamed, "failure")} that its source does not name.` : "",
   ].filter(Boolean);
   if (findings.length === 0) return run.tests;
-  const entry = notice(run.complete ? "(unnamed failures)" : "(incomplete run)", findings.join(" "), run.warnings);
+  const entry = notice(run.complete ? "(unnamed failures)" : INCOMPLETE_ID, findings.join(" "), run.warnings);
   const namesakes = run.tests.filter(({ id }) => id.startsWith(entry.id)).map((test) => ({ ...test }));
   numberRepeats([...namesakes, entry]);
   return [...run.tests, entry];

@@ -6,7 +6,8 @@ import type { XmlElement } from "./tree.ts";
 type TreeReader = (root: XmlElement) => Run;
 
 function treeFormat(name: string, matches: (root: XmlRoot) => boolean, load: () => Promise<TreeReader>): XmlFormat {
-  const read = async (text: AsyncIterable<string>) => (await load())(await (await import("./tree.ts")).readTree(text));
+  const read: XmlFormat["read"] = async (text, outside) =>
+    (await load())(await (await import("./tree.ts")).readTree(text, outside));
   return { kind: "xml", name, matches, read };
 }
 
@@ -18,7 +19,7 @@ export const XML_FORMATS: XmlFormat[] = [
     name: "junit",
     streamed: true,
     matches: ({ name }) => name === "testsuites" || name === "testsuite",
-    read: async (text) => (await import("./junit/read.ts")).readJunit(text),
+    read: async (text, outside) => (await import("./junit/read.ts")).readJunit(text, outside),
   },
   treeFormat(
     "trx",

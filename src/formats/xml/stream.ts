@@ -3,6 +3,7 @@
 // than a general parser's step for each character.
 import { LIMITS } from "../../model/limits.ts";
 import { firstLine } from "../../model/text.ts";
+import type { OutsideText } from "../format.ts";
 import { tooDeep, tooLarge, unreadable } from "../refusals.ts";
 import { StartTagReader } from "./start-tag.ts";
 import { type Attributes, localName, unescapeXml } from "./values.ts";
@@ -12,6 +13,8 @@ export interface XmlVisitor {
   open(name: string, attributes: Attributes, line: number): void;
   /** May be called several times for one run of text. */
   text(text: string): void;
+  /** Text that stands in no element. */
+  outside?: OutsideText;
   comment(text: string): void;
   close(): void;
 }
@@ -82,6 +85,7 @@ class Scanner {
       end = ampersand < 0 ? text.length : tail + ampersand;
     }
     if (this.visitor.wantsText) this.visitor.text(unescapeXml(text.slice(at, end)));
+    else if (this.#open.length === 0) this.visitor.outside?.(text.slice(at, end), this.#lineAt(at));
     return end;
   }
 

@@ -5,6 +5,7 @@ import { asArray, asObject, asString } from "../../model/json.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { firstLine } from "../../model/text.ts";
 import { countLineBreaks } from "../cursor.ts";
+import type { OutsideText } from "../format.ts";
 import { secondReport, tooDeep, unreadable } from "../refusals.ts";
 import { type Attributes, localName, unescapeXml } from "./values.ts";
 
@@ -117,8 +118,11 @@ function parse(text: string): unknown {
   }
 }
 
-export async function readTree(pieces: AsyncIterable<string>): Promise<XmlElement> {
-  const text = upToRootEnd((await Array.fromAsync(pieces)).join("").replace(/\r\n?/g, "\n"));
+export async function readTree(pieces: AsyncIterable<string>, outside: OutsideText): Promise<XmlElement> {
+  const whole = (await Array.fromAsync(pieces)).join("").replace(/\r\n?/g, "\n");
+  const text = upToRootEnd(whole);
+  const after = whole.slice(text.length);
+  if (after.trim()) outside(after, countLineBreaks(text) + 1);
   const document = new XmlElement("", {}, 1);
   fill(document, parse(text), lineFinder(text), 1);
   const [root = document, second] = document.children;

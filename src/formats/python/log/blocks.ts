@@ -25,6 +25,7 @@ export interface Block {
 const KINDS: Record<string, BlockKind> = { "=": "banner", _: "heading", "―": "heading", "-": "section", "!": "stop" };
 const GLUED_START = /(?<=[^\s=]|^\S{1,400}\.py(?:::\S{1,400})? )={3,400} test session starts =+$/;
 const PLATFORM = /^platform \S+ -- Python \d\S*, pytest-\d/;
+const SHOWS_OUTPUT = /^(?:X?FAILURES|ERRORS|X?PASSES|warnings summary|(?:Captured|live log) .*)$/;
 const MESSAGE_LINES = 200;
 const MOST_LINES = 5 * LIMITS.testsPerRun;
 
@@ -73,6 +74,14 @@ export class BlockReader implements Listener {
   #text = new BoundedText();
   #messageLinesLeft = 0;
   #kept = 0;
+  /** The sessions that have a header and no closing line yet. */
+  #openSessions = 0;
+  /** A run without a header has begun a section that holds what tests print. */
+  #inQuietRun = false;
+
+  get inRun(): boolean {
+    return this.#openSessions > 0 || this.#inQuietRun;
+  }
 
   push(line: string): void {
     const rule = line.trimEnd();
@@ -120,7 +129,15 @@ export class BlockReader implements Listener {
     this.#messageLinesLeft = 0;
     if (opened.kind === "closing") this.busy = false;
     else if (opened.kind === "start" || /^(?:FAILURES|ERRORS|PASSES|Captured .*)$/.test(opened.title)) this.busy = true;
+    this.#followSessions(this.#block);
     this.#count();
+  }
+
+  #followSessions({ kind, title, closing }: Block): void {
+    // Live logs can part the platform's line from the banner above it.
+    if (kind === "start") this.#openSessions = title ? this.#openSessions + 1 : this.#openSessions || 1;
+    else if (this.#openSessions === 0) this.#inQuietRun = !closing && (this.#inQuietRun || SHOWS_OUTPUT.test(title));
+    else if (closing && !closing.quiet) this.#openSessions--;
   }
 
   #count(): void {

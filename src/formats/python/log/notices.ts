@@ -109,6 +109,11 @@ function afterClosing(after: string): Notice | undefined {
   if (code && code !== "0" && code !== "5") {
     return { effect: "unmet", routine: true, warning: `The runner exited with code ${code}.` };
   }
+  // Python introduces a traceback that does not end it, as with "Exception ignored in".
+  if (/^(?:\+ Exception Group )?Traceback \(most recent call last\):/.test(next)) {
+    const cause = firstLine(/^[\w.]{1,200}(?:Error|Exception|Warning)\b.*/m.exec(after)?.[0] ?? next);
+    return { effect: "unmet", warning: `Python raised an exception after pytest's closing line: ${cause}` };
+  }
   return matching(DEATH, next, "unmet", "Python crashed after the last test") ??
     matching(KILLED, next, "unmet", "Python crashed after the last test");
 }

@@ -26,10 +26,10 @@ class ReportLogReader implements LineReader {
   #lineNumber = 0;
   #brokenLine: number | undefined;
 
-  push(line: string): void {
+  push(line: string): boolean {
     this.#lineNumber++;
     const isBetweenSessions = this.#sessions.at(-1)?.finished ?? true;
-    if (!line.trim() || (isBetweenSessions && !line.startsWith("{"))) return;
+    if (!line.trim() || (isBetweenSessions && !line.startsWith("{"))) return false;
     // Only the last line can be torn by a kill.
     if (this.#brokenLine) throw unreadable(`Line ${this.#brokenLine} of the report log is not a JSON record.`);
     const record = parseRecord(line) ?? parseRecord(line.replace(NOT_A_NUMBER, "null"));
@@ -38,6 +38,7 @@ class ReportLogReader implements LineReader {
       this.#sessions.push(new LoggedSession());
     }
     this.#sessions.at(-1)?.add(record ?? { $report_type: "SessionFinish" });
+    return record?.$report_type !== undefined;
   }
 
   finish(): Run {

@@ -7,6 +7,8 @@ export interface Listener {
   push(line: string): void;
   /** In the middle of a run, where a prefixed line is something that a test printed. */
   readonly busy: boolean;
+  /** The next line stands inside a run. Unlike `busy`, this outlasts a whole run that a test printed. */
+  readonly inRun: boolean;
 }
 
 /** The offset in the line at which the runner's own words start, or -1. */
@@ -69,10 +71,11 @@ export class Channels<T extends Listener> {
     this.#open(/^/);
   }
 
-  push(rawLine: string): void {
+  /** Answers whether the line stands inside a run of its channel. */
+  push(rawLine: string): boolean {
     const line = visible(rawLine);
     const channel = this.#channelOf(line);
-    if (!channel) return;
+    if (!channel) return false;
     if (!channel.listener.busy) {
       const start = channel.prefix.exec(line)?.[0].length ?? 0;
       const text = line.slice(start);
@@ -80,7 +83,7 @@ export class Channels<T extends Listener> {
       if (offset > 0) return this.#branch(line, start + offset);
       if (this.#unclaimed.push(line) > 2 * REMEMBERED_LINES) this.#unclaimed = this.#unclaimed.slice(REMEMBERED_LINES);
     }
-    this.#deliver(channel, line);
+    return this.#deliver(channel, line);
   }
 
   /** The listeners, in the order in which their channels began. */
@@ -106,19 +109,23 @@ export class Channels<T extends Listener> {
     return channel;
   }
 
-  #branch(line: string, prefixLength: number): void {
+  #branch(line: string, prefixLength: number): boolean {
     const channel = this.#open(patternFor(line.slice(0, prefixLength)));
     const earlier = this.#unclaimed.splice(0).filter((text) => channel.prefix.test(text));
-    for (const text of [...earlier, line]) this.#deliver(channel, text);
+    for (const text of earlier) this.#deliver(channel, text);
+    return this.#deliver(channel, line);
   }
 
-  #deliver(channel: Channel<T>, line: string): void {
+  #deliver(channel: Channel<T>, line: string): boolean {
     const prefix = channel.prefix.exec(line)?.[0] ?? "";
     const text = line.slice(prefix.length);
-    if (!GITLAB_STREAM.test(prefix)) return channel.listener.push(lastDrawn(text).replace(ANNOTATION, ""));
+    const isGitLab = GITLAB_STREAM.test(prefix);
     // GitLab writes what was flushed without a line end as lines of their own, marked with a plus.
-    if (!prefix.endsWith("+")) release(channel);
-    channel.held = (channel.held ?? "") + text;
+    if (isGitLab && !prefix.endsWith("+")) release(channel);
+    const { inRun } = channel.listener;
+    if (isGitLab) channel.held = (channel.held ?? "") + text;
+    else channel.listener.push(lastDrawn(text).replace(ANNOTATION, ""));
+    return inRun;
   }
 }
 

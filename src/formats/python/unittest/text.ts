@@ -59,6 +59,10 @@ class UnittestReader implements Listener {
     return this.#session.began || this.#rest.busy;
   }
 
+  get inRun(): boolean {
+    return this.#session.began || this.#session.found !== undefined || this.#rest.inRun;
+  }
+
   push(line: string): void {
     if (this.#rest.busy) return this.#rest.push(line);
     const text = line.trimEnd();

@@ -1,6 +1,8 @@
 // JUnit XML, streamed: only the open suites and the current case are held beside the results.
 import type { Run } from "../../../model/run.ts";
 import { BoundedText } from "../../collect.ts";
+import type { OutsideText } from "../../format.ts";
+import { LATE_ERROR, lateErrorWarning } from "../../lines/node-test.ts";
 import { secondReport } from "../../refusals.ts";
 import { walkXml, type XmlVisitor } from "../stream.ts";
 import type { Attributes } from "../values.ts";
@@ -21,6 +23,8 @@ class JunitVisitor implements XmlVisitor {
   #root: OpenSuite | undefined;
   #suite: OpenSuite | undefined;
   #detail: { element: Detail; text: BoundedText } | undefined;
+
+  constructor(readonly outside: OutsideText) {}
 
   get wantsText(): boolean {
     return this.#detail !== undefined;
@@ -60,7 +64,9 @@ class JunitVisitor implements XmlVisitor {
 
   /** `node --test` has its only totals in comments, and a test that fails after its subtests passed shows nowhere else. */
   comment(text: string): void {
-    if (this.#suite === this.#root && /^ (?:fail|cancelled) [1-9]\d* $/.test(text)) this.builder.expectFailure();
+    if (this.#suite === this.#root && /^ (?:fail|cancelled) [1-9]\d* $/.test(text)) {
+      this.builder.expectFailure("The runner's totals count a failure that no case shows.");
+    } else if (LATE_ERROR.test(text)) this.builder.expectFailure(lateErrorWarning(text));
   }
 
   close(): void {
@@ -81,8 +87,8 @@ class JunitVisitor implements XmlVisitor {
   }
 }
 
-export async function readJunit(text: AsyncIterable<string>): Promise<Run> {
-  const visitor = new JunitVisitor();
+export async function readJunit(text: AsyncIterable<string>, outside: OutsideText): Promise<Run> {
+  const visitor = new JunitVisitor(outside);
   await walkXml(text, visitor);
   return visitor.builder.finish();
 }

@@ -36,7 +36,8 @@ export class RunBuilder {
   readonly #facts: Pick<Run, "complete" | "stopped_early" | "started_at" | "duration_ms" | "root"> = { complete: true };
   /** Cypress names the spec file only on a "Root Suite" that comes before the suites of that file. */
   #specFile: string | undefined;
-  #failureExpected = false;
+  /** The warning to give unless some test fails. */
+  #unlessFailing: string | undefined;
   #lastShared = "";
 
   openSuite(tag: string, attributes: Attributes, line: number, parent: OpenSuite | undefined): OpenSuite {
@@ -91,6 +92,7 @@ export class RunBuilder {
     this.#addOwnFailure(suite);
     if (suite.details.length > 0) shareOutput(suite, this.#testsOf(suite));
     this.#checkCounters(suite);
+    this.#checkVerdict(suite);
     const duration = secondsToMs(suite.attributes.time) || suite.duration;
     if (suite.parent) {
       suite.parent.failuresShown += suite.failuresShown;
@@ -146,6 +148,16 @@ export class RunBuilder {
     }
   }
 
+  /** Ginkgo gives its verdict in properties. A suite that timed out shows the rest of its specs as skipped. */
+  #checkVerdict(suite: OpenSuite): void {
+    if (suite.properties.get("SuiteSucceeded") !== "false") return;
+    const reason = firstLine(suite.properties.get("SpecialSuiteFailureReason") ?? "");
+    const finding = `The suite "${firstLine(suite.name)}" at line ${suite.line} failed`;
+    const warning = reason ? `${finding}: ${reason}` : `${finding}, and no case shows why.`;
+    if (/timeout|interrupted/i.test(reason) || !this.#testsOf(suite).some(isFailing)) this.#doubt(warning);
+    else if (reason) this.#warn(warning);
+  }
+
   #warn(warning: string): void {
     if (!this.#warnings.includes(warning, -MOST_WARNINGS)) this.#warnings.push(warning);
   }
@@ -155,15 +167,13 @@ export class RunBuilder {
     this.#warn(warning);
   }
 
-  expectFailure(): void {
-    this.#failureExpected = true;
+  expectFailure(warning: string): void {
+    this.#unlessFailing ??= warning;
   }
 
   finish(): Run {
     prefixFiles(this.#needingFile);
-    if (this.#failureExpected && !this.#collector.tests.some(isFailing)) {
-      this.#doubt("The runner's totals count a failure that no case shows.");
-    }
+    if (this.#unlessFailing && !this.#collector.tests.some(isFailing)) this.#doubt(this.#unlessFailing);
     const warnings = this.#warnings.slice(0, MOST_WARNINGS);
     const more = this.#warnings.length - warnings.length;
     if (more > 0) warnings.push(`${plural(more, "more suite")} gave a warning.`);
