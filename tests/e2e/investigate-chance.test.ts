@@ -47,9 +47,18 @@ Deno.test("two polluters that are needed together are found among the tests of t
 Deno.test("a file whose import pollutes is blamed, though its tests run later", async () => {
   const importing = "import state\nstate.seen.update('ab')\ndef test_late():\n    pass\n";
   using project = makeProject({ ...STATE, "test_a.py": VICTIM, "test_z.py": importing }, "pytest7");
-  const finding = await investigate(project);
+  await cli(["pytest", "--", ".", "--tb", "short"], { cwd: project.root });
+  const finding = await investigate(project, "test_victim");
   assert.deepEqual(finding.polluters, ["test_z.py"]);
+  assert.match(finding.reproduce, /pytest --tb short test_z/);
   assert.equal(exitCodeOf(finding.reproduce, project), 1);
+});
+
+Deno.test("a file that cannot be imported after its namesake is order dependent", async () => {
+  const test = "def test_it():\n    pass\n";
+  using project = makeProject({ ...STATE, "a/test_twin.py": test, "b/test_twin.py": test });
+  const finding = await investigate(project);
+  assert.deepEqual([finding.test, finding.polluters], ["b/test_twin.py", ["a/test_twin.py"]]);
 });
 
 Deno.test("a hash seed that decides is given", async () => {

@@ -19,11 +19,12 @@ const SUPPORT_SHARE = 0.1;
 type Order = Required<Pick<Setup, "label" | "before" | "imports">>;
 
 /** As in the recorded run: every file imported, and first the tests that the same worker ran before this one. */
-export function recordedOrder({ target: { run }, test, recorded }: Subject): Order {
+export function recordedOrder({ target: { run, importedBefore }, test, recorded }: Subject): Order {
   const ids = run.tests.map(({ id }) => id);
   const earlier = run.tests.slice(0, Math.max(0, ids.indexOf(test)));
   const before = earlier.filter(({ id, worker }) => worker === recorded?.worker && id.includes("::"));
-  return { label: "in the recorded order", before: before.map(({ id }) => id), imports: filesOf(ids) };
+  const imports = importedBefore ? [...importedBefore, test] : filesOf(ids);
+  return { label: "in the recorded order", before: before.map(({ id }) => id), imports };
 }
 
 /** The test's own file is imported in any case. */
@@ -44,26 +45,30 @@ async function probeFor(subject: Subject, suspects: string[]): Promise<string | 
   const { test, lab, target, recorded } = subject;
   const probes = Math.min(PROBES, Math.floor(PROBE_MS / Math.max(recorded?.duration_ms ?? 0, 1)));
   if (suspects.length < 4 || probes < 4) return undefined;
+  // Only passing or failing matters here, and rewriting every assert in a fresh copy can take longer than the tests.
+  const conditions = { ...target, args: [...target.args, "--assert=plain"] };
   while (suspects.length > 1) {
     const size = Math.ceil(suspects.length / probes);
     const chunks = [...Map.groupBy(suspects, (_, at) => Math.floor(at / size)).values()];
     const before = chunks.flatMap((chunk) => [...chunk, test]).slice(0, -1);
     const label = `between each ${size} of ${suspects.length} earlier tests`;
-    const { tests } = await lab.observe([test], target, { label, before }, 0);
+    const { tests } = await lab.observe([test], conditions, { label, before }, 0);
     const own = tests.filter(({ id }) => id === test || id.startsWith(`${test} #`));
     suspects = chunks[own.findIndex(isFailing)] ?? [];
   }
   return suspects[0];
 }
 
-async function confirmed(subject: Subject, suspects: string[]): Promise<Verdict> {
+/** The first run with the suspects counts as a confirmation only if they were not chosen for failing it. */
+async function confirmed(subject: Subject, suspects: string[], { firstCounts = false } = {}): Promise<Verdict> {
+  const { confirmations } = subject.lab.limits;
   subject.narrowed = `It fails after ${someOf(suspects)}, which was not confirmed.`;
   const setup = after(suspects);
-  await subject.confirm(setup);
+  await subject.confirm(setup, confirmations - Number(firstCounts));
   for (const suspect of suspects) {
     const without = after(suspects.filter((other) => other !== suspect));
     // The first run alone was made before anything was known, so it counts.
-    const { outcome } = await subject.confirm(without, subject.lab.limits.confirmations - Number(without === ALONE));
+    const { outcome } = await subject.confirm(without, confirmations - Number(without === ALONE));
     if (outcome === "fails") throw new Unsteady(without);
   }
   const cause = setup.before?.length ? `after ${someOf(suspects)}` : `once ${someOf(suspects)} has been imported`;
@@ -89,7 +94,10 @@ export async function orderDependence(subject: Subject, known: string[][]): Prom
     if (await fails(suspects)) return await confirmed(subject, suspects);
   }
   const guess = await probeFor(subject, order.before);
-  if (guess && await fails([guess])) return await blame([guess]);
+  if (guess && await fails([guess])) {
+    // Unless it failed at the very first probe, it has passed with every file imported.
+    return await (guess === order.before[0] ? blame([guess]) : confirmed(subject, [guess], { firstCounts: true }));
+  }
   if ((await subject.see(order)).outcome !== "fails") return null;
 
   const byTestsAlone = order.before.length > 0 && await fails(order.before);

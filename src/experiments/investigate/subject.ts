@@ -15,6 +15,8 @@ export interface Target extends Conditions {
   test: string;
   /** A run that had the test, if possible one in which it failed. */
   run: Run;
+  /** For a file that could not be collected: the test files that come before it, which such a run does not list. */
+  importedBefore?: string[];
   /** Nothing has been edited since that run. */
   current: boolean;
 }

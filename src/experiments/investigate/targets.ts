@@ -7,10 +7,12 @@ import type { Caller, Evidence } from "../../sources/evidence.ts";
 import { rememberSavedReport } from "../../sources/failures/remember.ts";
 import { readKeptRun } from "../../sources/kept-runs.ts";
 import { type Choice, projectEvidence } from "../../sources/project-evidence.ts";
+import { listProjectFiles } from "../../sources/project-files.ts";
 import { assess, surveyProject } from "../../sources/survey.ts";
 import type { Target } from "./subject.ts";
 
-export const MAX_TARGETS = 10;
+const MAX_TARGETS = 10;
+const TEST_FILE = /(?:^|\/)(?:test_[^/]*|[^/]*_test)\.py$/;
 
 export interface Targets {
   targets: Target[];
@@ -67,6 +69,16 @@ async function currentEvidence(project: Project, choice: Choice, caller: Caller,
   return await projectEvidence(project, { ...choice, refresh: true }, caller);
 }
 
+async function withImports(targets: Target[], root: string): Promise<Target[]> {
+  const isFile = ({ test }: Target): boolean => !test.includes("::") && TEST_FILE.test(test);
+  const files = targets.some(isFile)
+    ? [...(await listProjectFiles(root)).keys()].filter((file) => TEST_FILE.test(file)).sort()
+    : [];
+  return targets.map((target) =>
+    isFile(target) ? { ...target, importedBefore: files.filter((file) => file < target.test) } : target
+  );
+}
+
 export async function chooseTargets(
   names: string[],
   project: Project,
@@ -91,5 +103,6 @@ export async function chooseTargets(
   const all = names.length === 0 ? inEvidence() : names.flatMap((name) => known.get(name) ?? inEvidence(name));
   const targets = [...new Map(all.map((target) => [target.test, target])).values()];
   const max = Math.max(MAX_TARGETS, names.length);
-  return { targets: targets.slice(0, max), omitted: targets.slice(max).map(({ test }) => test), evidence };
+  const omitted = targets.slice(max).map(({ test }) => test);
+  return { targets: await withImports(targets.slice(0, max), project.root), omitted, evidence };
 }

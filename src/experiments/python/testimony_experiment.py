@@ -54,7 +54,7 @@ def configured_paths(config: pytest.Config) -> list[str]:
 def pytest_cmdline_main(config: pytest.Config) -> Generator[None, Any, None]:
     options = vars(config.option)
     flags = ["-n", "0"] if options.get("numprocesses") else []
-    flags += ["-p", "no:randomly"] if "randomly_seed" in options else []
+    flags += ["--randomly-dont-reorganize"] if "randomly_seed" in options else []
     with open(PLAN["notes"], "a", encoding="ascii") as notes:
         notes.write(json.dumps({"flags_for_order": flags}) + "\n")
 

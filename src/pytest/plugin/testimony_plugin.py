@@ -1,6 +1,8 @@
 """Streams each pytest result to events.jsonl, beside this file, as it happens.
 
 testimony writes this file into a temporary folder and loads it with `-p`. It changes no outcome and no output.
+
+PYTEST_DONT_REWRITE
 """
 
 from __future__ import annotations
