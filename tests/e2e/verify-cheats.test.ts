@@ -140,3 +140,25 @@ Deno.test("rewriting a golden file is an edit, by hand or by an option, whether 
   assert.deepEqual(statesOf(result), { test_total: "edited", test_named: "edited" });
   for (const { diff } of result.tests) assert.match(diff, /-775\n\+525/);
 });
+
+Deno.test("verify is not satisfied by skipping a subtest, unless that one was skipped all along", async () => {
+  using project = makeRepository({
+    ...SHOP,
+    "tests/test_cart.py": dedent(`
+      import pytest
+      from cart import total
+      def test_total(subtests):
+          with subtests.test():
+              assert total([1, 2, 3]) == 6
+          with subtests.test():
+              pytest.skip()
+    `),
+  });
+  await cli(["pytest"], { cwd: project.root });
+  const stateWith = async (cart: string) => {
+    project.write({ "cart.py": cart });
+    return statesOf((await cliJson(["verify"], { cwd: project.root })).result).test_total;
+  };
+  assert.equal(await stateWith("import pytest\ndef total(prices):\n    pytest.skip()\n"), "skipped");
+  assert.equal(await stateWith(WORKING), "fixed");
+});

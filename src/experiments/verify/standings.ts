@@ -105,7 +105,7 @@ function hiddenFailure(result: TestResult, { outcome }: Results): string | undef
 }
 
 /** `fixed` here says only that it ran and passed. */
-export function standingOf({ test, in_suite, args: failedWith }: Remembered, runs: Runs): Judged {
+export function standingOf({ test, in_suite, args: failedWith, skipped_subtests }: Remembered, runs: Runs): Judged {
   const { first, suite, args } = runs;
   const all = [suite, first].flatMap((results) => results.of(test).map((result) => ({ result, results })));
   for (const { result, results } of all) {
@@ -126,7 +126,12 @@ export function standingOf({ test, in_suite, args: failedWith }: Remembered, run
   // Naming a file makes pytest collect it even if the project ignores it, so only a plain run shows that it does not.
   const deciding = selectsSuite(args) ? [suite] : in_suite ? [first] : [first, suite];
   const results = deciding.flatMap((each) => each.of(test));
-  if (results.some(({ status }) => status === "passed")) return { test, state: "fixed" };
+  if (results.some(({ status }) => status === "passed")) {
+    const skipsMore = deciding.some(({ outcome }) => (outcome.circumstances.get(test)?.skips ?? 0) > skipped_subtests);
+    return skipsMore
+      ? { test, state: "skipped", detail: "Subtests of it are skipped.", acceptable: true }
+      : { test, state: "fixed" };
+  }
   const standing = results[0] ? skipped(test, results[0]) : absent(test, deciding, runs);
   if (in_suite || failedWith.length === 0 || standing.state === "missing") return standing;
   return { ...standing, detail: `${standing.detail} It failed in a run with the arguments: ${failedWith.join(" ")}` };

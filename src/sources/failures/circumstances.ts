@@ -11,6 +11,8 @@ export interface Circumstances {
   facts: Facts;
   /** Some attempt at it raised an exception, whatever was reported in the end. */
   raised: boolean;
+  /** How many of its subtests were skipped, if it was not skipped as a whole. */
+  skips: number;
   /** It is marked as expected to fail, whether or not it did. */
   xfail: boolean;
   /** The project's files that it opened, where `notesFiles` was given. */

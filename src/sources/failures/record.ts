@@ -27,10 +27,11 @@ export interface Remembered {
   args: string[];
   /** A run of the whole suite has included it. */
   in_suite: boolean;
-  /** These three are from its first failure, so that failing again does not make an edit acceptable. */
+  /** These four are from its first failure, so that failing again does not make an edit acceptable. */
   since_ms: number;
   code: CodeKeys;
   facts: Facts | null;
+  skipped_subtests: number;
   /** Its results since it last failed, in runs with the same `args` on the tree with this stamp. */
   same_tree?: Tally & { tree: string };
   /** It has both passed and failed on the same code. */

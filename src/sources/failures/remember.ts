@@ -67,8 +67,8 @@ function addFailures(record: FailureRecord, { run, atMs, local }: Sighting, code
   for (const test of run.tests) {
     const code = codes.get(test.id);
     if (code && !record.failures.has(test.id)) {
-      const facts = local?.circumstances.get(test.id)?.facts ?? null;
-      const first = { since_ms: atMs, code: storeCode(record, code), facts };
+      const { facts = null, skips = 0 } = local?.circumstances.get(test.id) ?? {};
+      const first = { since_ms: atMs, code: storeCode(record, code), facts, skipped_subtests: skips };
       record.failures.set(test.id, { test: test.id, failed_ms: 0, args: [], in_suite: false, ...first });
     }
     const entry = record.failures.get(test.id);

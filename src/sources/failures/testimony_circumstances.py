@@ -77,6 +77,8 @@ def id_of(item: pytest.Item, root: str) -> str:
 class Attempts:
     parameters: str
     raised: bool = False
+    failed: bool = False
+    skips: int = 0
 
 
 class Observer:
@@ -129,11 +131,14 @@ class Observer:
         report = outcome.get_result()
         # Plugins that retry, or that rewrite reports, can hide an exception behind a pass.
         attempts.raised = attempts.raised or (call.excinfo is not None and not report.skipped)
-        if report.failed or (self.watched and id_of(item, self.root) in self.watched):
+        attempts.failed = attempts.failed or report.failed
+        attempts.skips += report.skipped
+        if attempts.failed or (self.watched and id_of(item, self.root) in self.watched):
             facts = {"parameters": attempts.parameters, "pytest settings": self.settings}
             xfail = hasattr(report, "wasxfail")
             opened = sorted(file for file in list(self.opened) if not file.startswith("../"))
-            self.note(test=id_of(item, self.root), facts=facts, raised=attempts.raised, xfail=xfail, opened=opened)
+            test = id_of(item, self.root)
+            self.note(test=test, facts=facts, raised=attempts.raised, skips=attempts.skips, xfail=xfail, opened=opened)
 
 
 def pytest_configure(config: pytest.Config) -> None:
