@@ -4,7 +4,7 @@ import { oneLineCause } from "../../analysis/cause.ts";
 import { parseNodeId } from "../../model/node-id.ts";
 import { isFailing, type TestResult } from "../../model/run.ts";
 import type { ObservedOutcome } from "../../sources/failures/circumstances.ts";
-import type { Remembered } from "../../sources/failures/record.ts";
+import type { Facts, Remembered } from "../../sources/failures/record.ts";
 import { selectsSuite } from "../../sources/failures/selection.ts";
 import type { Judged } from "./state.ts";
 
@@ -63,6 +63,10 @@ export interface Runs {
   asksFor(test: string): boolean;
   /** The text of a file that still exists. */
   textOf(file: string): string | null;
+}
+
+export function factsOf(test: string, { first, suite }: Runs): Facts | null {
+  return (suite.outcome.circumstances.get(test) ?? first.outcome.circumstances.get(test))?.facts ?? null;
 }
 
 export function failureDetail({ failure, retries, status }: TestResult): string | undefined {

@@ -6,14 +6,7 @@ import { isFailing, makeRun } from "../../model/run.ts";
 import { type Launcher, launcherFor } from "../../pytest/launcher.ts";
 import type { Project } from "../../pytest/project.ts";
 import type { ObservedOutcome } from "../../sources/failures/circumstances.ts";
-import {
-  changeRecord,
-  type Facts,
-  type FailureRecord,
-  readRecord,
-  type Remembered,
-} from "../../sources/failures/record.ts";
-import { storeCode } from "../../sources/failures/remember.ts";
+import { changeRecord, type FailureRecord, readRecord, type Remembered } from "../../sources/failures/record.ts";
 import { selectorOf } from "../../sources/failures/selection.ts";
 import { codeReader, readFromDisk, type TestCode } from "../../sources/failures/test-code.ts";
 import { bytecodeGuard, type LocalRun, runAndKeep } from "../../sources/local-run.ts";
@@ -24,7 +17,8 @@ import { acceptedTests } from "./accept.ts";
 import { dataDiffer } from "./data-edits.ts";
 import { codeDiffs, factsDiff } from "./edits.ts";
 import { repeatFlaky } from "./repeats.ts";
-import { failureDetail, lossOf, Results, type Runs, standingOf } from "./standings.ts";
+import { settle } from "./settle.ts";
+import { factsOf, failureDetail, lossOf, Results, type Runs, standingOf } from "./standings.ts";
 import type { Judged } from "./state.ts";
 import { conclude, nothingToVerify, type Verification } from "./verdict.ts";
 
@@ -50,7 +44,13 @@ interface Session extends VerifyRequest {
 
 const NO_RUN: ObservedOutcome = {
   run: makeRun({ format: "pytest", tests: [] }),
-  ...{ died_in: [], not_run: [], collected: [], deselected: [], exit_code: null, timed_out: false, output: "" },
+  died_in: [],
+  not_run: [],
+  collected: [],
+  deselected: [],
+  exit_code: null,
+  timed_out: false,
+  output: "",
   circumstances: new Map(),
   found: new Set(),
 };
@@ -87,10 +87,6 @@ async function indexRuns(session: Session, first: Results, suite: Results): Prom
     asksFor: selectorOf(args),
     textOf: (file) => texts.has(file) ? texts.get(file) ?? null : "",
   };
-}
-
-function factsOf(test: string, { first, suite }: Runs): Facts | null {
-  return (suite.outcome.circumstances.get(test) ?? first.outcome.circumstances.get(test))?.facts ?? null;
 }
 
 async function withEdits(
@@ -169,30 +165,6 @@ function doubtsOf({ project, record, files, args }: Session, { stamp }: LocalRun
   ];
 }
 
-/** The first run is not kept. Were its failures forgotten, verifying again and again would get a flaky test through. */
-function noteFirstFailures({ failures }: FailureRecord, first: Results, { stamp }: LocalRun): void {
-  for (const entry of failures.values()) {
-    const isNews = entry.same_tree?.tree !== stamp && first.of(entry.test).some(isFailing);
-    if (isNews) entry.same_tree = { tree: stamp, passed: 0, failed: 1 };
-  }
-}
-
-/** An edited test is measured from its present form, and any other is forgotten. */
-function noteAccepted(
-  record: FailureRecord,
-  { test, state }: Judged,
-  { startedMs, runs, now }: { startedMs: number; runs: Runs; now: Map<string, TestCode> },
-): void {
-  const entry = record.failures.get(test);
-  if (state === "edited" && entry) {
-    const code = storeCode(record, now.get(test) ?? new Map());
-    Object.assign(entry, { since_ms: startedMs, code, facts: factsOf(test, runs) });
-  } else {
-    record.failures.delete(test);
-    record.passing.delete(test);
-  }
-}
-
 export async function verify(project: Project, request: VerifyRequest, work: Work): Promise<Verification> {
   const { root } = project;
   const { args, interpreter, timeoutSeconds } = request;
@@ -215,16 +187,7 @@ export async function verify(project: Project, request: VerifyRequest, work: Wor
   const judged = await judge(session, runs, suite, now);
   const intended = judged.filter(({ test, acceptable }) => acceptable && accepted.has(test));
   const verification = conclude({ judged, intended, doubts: doubtsOf(session, suite), evidence: suite.evidence, args });
-  await changeRecord(root, (latest) => {
-    noteFirstFailures(latest, first, suite);
-    for (const standing of intended) noteAccepted(latest, standing, { startedMs, runs, now });
-    const isFixed = verification.verdict === "FIXED";
-    // One that has failed meanwhile, in someone else's run, stays.
-    for (const test of isFixed ? watched : []) {
-      if ((latest.failures.get(test)?.failed_ms ?? 0) <= startedMs) latest.failures.delete(test);
-    }
-    if (isFixed) latest.open = latest.failures.size > 0;
-    if (isFixed || intended.length > 0) latest.settled_ms = Date.now();
-  });
+  const isFixed = verification.verdict === "FIXED";
+  await changeRecord(root, (latest) => settle(latest, { startedMs, stamp: suite.stamp, runs, now, intended, isFixed }));
   return verification;
 }

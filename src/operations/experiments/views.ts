@@ -19,7 +19,7 @@ export function verificationText(result: Verification, style: Style): string {
     `  ${(state === "fixed" ? style.green : state === "edited" ? style.yellow : style.red)(state.padEnd(13))}  ${test}`,
     ...[detail, diff && colouredDiff(diff, style)].flatMap((text) => text ? indent(text, "      ") : []),
   ]);
-  const acceptable = tests.some(({ state }) => state === "edited" || state === "missing" || state === "skipped");
+  const acceptable = tests.some(({ state }) => ["edited", "missing", "skipped", "not_run"].includes(state));
   return [
     headline,
     style.dim(`Ran ${scope}, as run ${run_id}.`),
@@ -56,10 +56,7 @@ function findingText(finding: Finding, root: string, style: Style): string {
     ...labelled("first bad commit", first_bad_commit, style),
     ...labelled("polluters", polluters.join("\n") || null, style),
     ...labelled("reproduce", reproduce, style),
-    ...labelled("experiments", style.dim(experiments.map(experimentLine).join("\n")), style).slice(
-      0,
-      experiments.length,
-    ),
+    ...labelled("experiments", experiments.map((each) => style.dim(experimentLine(each))).join("\n") || null, style),
   ];
   const colour = verdict === "undetermined" ? style.yellow : style.cyan;
   return `${style.bold(colour(verdict))}  ${test}\n${indent(lines.join("\n"))}\n`;
