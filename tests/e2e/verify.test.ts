@@ -152,3 +152,11 @@ Deno.test("verifying again does not get a test through that failed only when it 
   assert.match((await verify(project)).result.tests[0].detail, /not when run first/);
   assert.match((await verify(project)).result.tests[0].detail, /flaky/);
 });
+
+Deno.test("a test that passes with no edit since the project's own report is repeated", async () => {
+  using outside = makeFolder({ results: "FPPF" });
+  using project = makeProject({ "pytest.ini": "[pytest]\n", "test_coin.py": scripted(outside.path("results")) });
+  ownPytest(project, "junit.xml");
+  await cli(["triage"], { cwd: project.root });
+  assert.match((await verify(project)).result.tests[0].detail, /flaky/);
+});

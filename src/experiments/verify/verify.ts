@@ -118,18 +118,23 @@ async function withEdits(
 }
 
 /** Passing on the very tree on which it failed shows a test to be flaky, however it was run. */
-function withFlakiness(entry: Remembered, { stamp }: LocalRun): Remembered {
-  const { flaky, same_tree } = entry;
-  return flaky || same_tree?.tree !== stamp ? entry : { ...entry, flaky: { passed: 1, failed: same_tree.failed } };
+function withFlakiness(entry: Remembered, { stamp }: LocalRun, editedMs: number): Remembered {
+  const { flaky, same_tree, reported_ms = -Infinity } = entry;
+  const failed = same_tree?.tree === stamp ? same_tree.failed : Number(editedMs <= reported_ms);
+  return flaky || failed === 0 ? entry : { ...entry, flaky: { passed: 1, failed } };
 }
 
 async function judge(session: Session, runs: Runs, suite: LocalRun, now: Map<string, TestCode>): Promise<Judged[]> {
-  const { record, work, budgetSeconds } = session;
+  const { record, files, work, budgetSeconds } = session;
+  const editedMs = [...files].reduce(
+    (last, [file, { modifiedMs }]) => isCodeOrConfig(file) ? Math.max(last, modifiedMs) : last,
+    0,
+  );
   const entries = [...record.failures.values()];
   const standings = new Map(entries.map((entry) => [entry.test, standingOf(entry, runs)]));
   const passed = (): Remembered[] => entries.filter(({ test }) => standings.get(test)?.state === "fixed");
 
-  const repeated = await repeatFlaky(passed().map((entry) => withFlakiness(entry, suite)), {
+  const repeated = await repeatFlaky(passed().map((entry) => withFlakiness(entry, suite, editedMs)), {
     deadlineMs: Date.now() + budgetSeconds * 1000,
     run: (tests, seed, round) => runRemembered(session, tests, during(work, `Repeating flaky tests: ${round}`), seed),
   });

@@ -34,6 +34,8 @@ export interface Remembered {
   skipped_subtests: number;
   /** Its results since it last failed, in runs with the same `args` on the tree with this stamp. */
   same_tree?: Tally & { tree: string };
+  /** When the project's own report, of a run that we did not start, last showed it failing. */
+  reported_ms?: number;
   /** It has both passed and failed on the same code. */
   flaky?: Tally & { hash_seed?: string };
   /** It fails after these. */

@@ -121,6 +121,9 @@ export async function rememberRun(root: string, sighting: Sighting): Promise<str
       const wasSettled = !record.open;
       addFailures(record, sighting, codes);
       addPasses(record, sighting, wasSettled);
+      for (const entry of sighting.local ? [] : record.failures.values()) {
+        if (codes.has(entry.test)) entry.reported_ms = sighting.atMs;
+      }
     });
     return [];
   } catch (error) {
