@@ -43,15 +43,18 @@ export const PACKAGES: Package[] = [
   },
 ];
 
-/** Runs a command with no Python settings inherited, and gives what it printed and how long it took. */
+// A setting such as PYTHONDONTWRITEBYTECODE would slow one side more than the other. It has to go from our own
+// environment, which Deno's `spawnSync` passes on whatever its `env` says.
+for (const name of Object.keys(process.env)) if (name.startsWith("PYTHON")) delete process.env[name];
+
+/** Runs a command, and gives what it printed and how long it took. */
 export function run(
   cwd: string,
   command: string,
   ...args: string[]
 ): { code: number | null; stdout: string; seconds: number } {
-  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith("PYTHON")));
   const started = performance.now();
-  const { status, stdout } = spawnSync(command, args, { cwd, env, encoding: "utf8", maxBuffer: 2 ** 28 });
+  const { status, stdout } = spawnSync(command, args, { cwd, encoding: "utf8", maxBuffer: 2 ** 28 });
   return { code: status, stdout, seconds: (performance.now() - started) / 1000 };
 }
 

@@ -3,6 +3,7 @@ import path from "node:path";
 import { parseNodeId } from "../model/node-id.ts";
 import type { Work } from "../model/progress.ts";
 import type { Project } from "../pytest/project.ts";
+import { runPytest } from "../pytest/runner.ts";
 import {
   type ObservedOutcome,
   type ObservedRequest,
@@ -21,6 +22,8 @@ export interface ExperimentRequest extends ObservedRequest {
   files: string[];
   /** Tests that the project's configuration ignores or deselects are left out, as they would be in a plain run. */
   asConfigured: boolean;
+  /** The run ends as soon as this test fails. */
+  stopAt?: string;
 }
 
 export interface ExperimentOutcome extends ObservedOutcome {
@@ -34,15 +37,19 @@ export function filesOf(tests: string[]): string[] {
 
 /** Of `args`, only the options that do not choose tests have an effect. */
 export function runExperiment(project: Project, request: ExperimentRequest, work: Work): Promise<ExperimentOutcome> {
-  const { tests, files, asConfigured, launcher } = request;
+  const { tests, files, asConfigured, stopAt, launcher } = request;
   return withTemporaryFolder(async (folder) => {
     const notes = path.join(folder, "notes.jsonl");
-    const plan = { tests, files, as_configured: asConfigured, arguments: request.args, notes };
+    const plan = { tests, files, as_configured: asConfigured, stop_at: stopAt, arguments: request.args, notes };
     const given = [...project.config?.addopts ?? [], ...launcher.args, ...request.args, launcher.env.PYTEST_ADDOPTS];
     const hasCache = !given.some((arg) => arg?.includes("no:cacheprovider"));
     const args = [...withoutSelection(request.args), ...hasCache ? ["-o", `cache_dir=${folder}/cache`] : []];
     const plugins = { testimony_experiment: withPlan(PLUGIN, plan), ...request.plugins };
-    const outcome = await runObserved(project, { ...request, args, plugins }, work);
+    const outcome = request.watched ? await runObserved(project, { ...request, args, plugins }, work) : {
+      ...await runPytest(project, { ...request, args, plugins }, work),
+      circumstances: new Map(),
+      found: new Set<string>(),
+    };
     const [note] = await readNotes<{ flags_for_order: string[] }>(notes);
     return { ...outcome, flagsForOrder: note?.flags_for_order ?? [] };
   });

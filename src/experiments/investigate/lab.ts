@@ -32,6 +32,8 @@ export interface Setup {
   hashSeed?: string;
   /** In the user's tree, not in the copy. */
   inPlace?: boolean;
+  /** The test is among those in `before` too, and the run ends when it first fails. */
+  probing?: boolean;
 }
 
 /** Of the run in which a test failed. */
@@ -97,7 +99,7 @@ export class Lab {
   /** The result of one repeat of an experiment, which is run only if it has not been. */
   async observe(subjects: string[], conditions: Conditions, setup: Setup, repeat: number): Promise<Observation> {
     const { args } = conditions;
-    const { label, code = PRESENT, before = [], imports = [], hashSeed, inPlace } = setup;
+    const { label, code = PRESENT, before = [], imports = [], hashSeed, inPlace, probing } = setup;
     const tests = [...before, ...subjects];
     const selection = JSON.stringify([tests, imports, args]);
     const key = JSON.stringify([selection, code.key, hashSeed, inPlace, repeat]);
@@ -110,7 +112,9 @@ export class Lab {
       // A file that could not be collected only has to be imported.
       tests: tests.filter((test) => parseNodeId(test).scopes.length > 0),
       files: [...new Set([...imports, ...filesOf(tests)])],
-      args,
+      // A probe only passes or fails, and rewriting every assert in a fresh copy can take longer than the tests.
+      args: probing ? [...args, "--assert=plain"] : args,
+      stopAt: probing ? subjects[0] : undefined,
       env: { PYTHONHASHSEED: hashSeed ?? this.seedOf(repeat) },
       timeoutSeconds: Math.min(this.#timeoutOf(selection, conditions), this.secondsLeft),
     };

@@ -45,14 +45,12 @@ async function probeFor(subject: Subject, suspects: string[]): Promise<string | 
   const { test, lab, target, recorded } = subject;
   const probes = Math.min(PROBES, Math.floor(PROBE_MS / Math.max(recorded?.duration_ms ?? 0, 1)));
   if (suspects.length < 4 || probes < 4) return undefined;
-  // Only passing or failing matters here, and rewriting every assert in a fresh copy can take longer than the tests.
-  const conditions = { ...target, args: [...target.args, "--assert=plain"] };
   while (suspects.length > 1) {
     const size = Math.ceil(suspects.length / probes);
     const chunks = [...Map.groupBy(suspects, (_, at) => Math.floor(at / size)).values()];
     const before = chunks.flatMap((chunk) => [...chunk, test]).slice(0, -1);
     const label = `between each ${size} of ${suspects.length} earlier tests`;
-    const { tests } = await lab.observe([test], conditions, { label, before }, 0);
+    const { tests } = await lab.observe([test], target, { label, before, probing: true }, 0);
     const own = tests.filter(({ id }) => id === test || id.startsWith(`${test} #`));
     suspects = chunks[own.findIndex(isFailing)] ?? [];
   }

@@ -76,6 +76,11 @@ class Selector:
         self.root = config.invocation_params.dir
         files = [self.root / file for file in PLAN["files"]]
         self.needed = {path for file in files for path in (file, *file.parents)}
+        self.stoppers: dict[str, pytest.Session] = {}
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if report.failed and report.nodeid in self.stoppers:
+            self.stoppers[report.nodeid].shouldfail = "the test under investigation failed"
 
     # Last, so that it only ever adds to what the project ignores.
     @pytest.hookimpl(trylast=True)
@@ -99,6 +104,7 @@ class Selector:
         yield
         available = self.by_id(items if PLAN["as_configured"] else collected)
         items[:] = [item for test in PLAN["tests"] for item in available.get(test, [])]
+        self.stoppers = {item.nodeid: item.session for item in available.get(PLAN.get("stop_at", ""), [])}
         for node in {node for item in items for node in item.listchain()}:
             # A retry would hide the very failure that is looked for.
             node.own_markers[:] = [mark for mark in node.own_markers if mark.name != "flaky"]

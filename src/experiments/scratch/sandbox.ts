@@ -20,7 +20,7 @@ import type { ScratchCopy } from "./copy.ts";
 /** No verdict can be given, for the reason in the message. */
 export class Undetermined extends Error {}
 
-export type Trial = Pick<ExperimentRequest, "tests" | "files" | "args" | "env" | "timeoutSeconds">;
+export type Trial = Pick<ExperimentRequest, "tests" | "files" | "args" | "env" | "timeoutSeconds" | "stopAt">;
 
 export interface TrialOutcome extends ExperimentOutcome {
   /** A child process that an editable install may have led to the user's tree, unseen. */
