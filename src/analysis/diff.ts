@@ -152,6 +152,8 @@ export function diffRuns(earlier: Run, later: Run): Diff {
   const after = silenceOf(mayHaveStopped ? { ...head, stopped_early: true } : head);
   const changes = classify(base, head, pairing, after);
   const unjudged = changes.unknown.filter(isNowFailing).length;
+  const areUnrelated = pairing.pairs.length === 0 && changes.added.some(isNowFailing) &&
+    (base.format !== "status-map" || head.format !== "status-map");
   const doubts = [
     !head.complete && "the head run is incomplete",
     head.stopped_early && "the head run stopped before its last test",
@@ -159,6 +161,7 @@ export function diffRuns(earlier: Run, later: Run): Diff {
     isEmptyReport(head, base) && "no test ran in the head",
     after.unnamedFailures > 0 && `the head counts ${plural(after.unnamedFailures, "failure")} that it does not name`,
     unjudged > 0 && `the base has no result for ${plural(unjudged, "failing test")}`,
+    areUnrelated && "the head has failures, and shares no test with the base",
   ].filter((doubt) => typeof doubt === "string");
   const skipped = changes.other_changes.filter(({ head }) => head?.status === "skipped");
   return {

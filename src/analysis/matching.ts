@@ -6,6 +6,7 @@ import { moduleOf, qualifiedId, unqualifiedId } from "./identity.ts";
 const SEPARATORS = /::|[\s>›»/\\.#]/;
 /** Marks a key that several tests share, and so identifies none. */
 const SHARED = null;
+const MOST_FOLDERS = 16;
 
 function words(...parts: (string | undefined)[]): string {
   return parts.join(" ").split(SEPARATORS).filter(Boolean).join(" ");
@@ -123,6 +124,18 @@ function pairAcrossFileless(pairing: Pairing): void {
   pairing.onlyBase = pairing.onlyBase.filter((base) => !taken.has(base));
 }
 
+/** A node id from each of its folders down, the longest first. */
+function pathSuffixes({ id }: TestResult): string[] {
+  const end = id.includes("::") ? id.indexOf("::") : id.length;
+  const parts = id.slice(0, end).split(/[\\/]/).filter((part) => part !== "..").slice(-MOST_FOLDERS);
+  return parts.map((_, index) => parts.slice(index).join("/") + id.slice(end));
+}
+
+function isOnePathLonger(left: TestResult, right: TestResult): boolean {
+  const [one, other] = [pathSuffixes(left), pathSuffixes(right)];
+  return one.includes(other[0] ?? "") || other.includes(one[0] ?? "");
+}
+
 function pairByExactId(base: TestResult[], head: TestResult[]): Pairing {
   const pairs: Pairing["pairs"] = [];
   // Most runs list their tests in the same order, and as far as they do, no index is needed.
@@ -153,6 +166,8 @@ export function pairTests(base: Run, head: Run): Pairing {
   }
   if (base.format === "status-map" || head.format === "status-map") return pairing;
   pairBy(pairing, base.format === head.format ? scriptSpellings : spellingsOf, mayBeOneTest);
+  // pytest's terminal gives paths from the working folder, and its reports from the project's root.
+  if (base.format === "pytest-text" || head.format === "pytest-text") pairBy(pairing, pathSuffixes, isOnePathLonger);
   pairAcrossFileless(pairing);
   return pairing;
 }

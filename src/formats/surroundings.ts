@@ -71,6 +71,12 @@ const SIGNS: Sign[] = [
   ),
 ];
 
+/** A run that failed explains a failed command, and its own runner's closing line. */
+function accountsFor({ format, counts, runner }: Run, { meaning, judgedBy, onlyAfter }: Sign): boolean {
+  const isOwn = runner !== undefined && meaning.toLowerCase().split(" ").includes(runner);
+  return Boolean(judgedBy?.includes(format) || (counts.failed > 0 && (onlyAfter || isOwn)));
+}
+
 export class Surroundings {
   /** The first line with each sign, in the order of the text. */
   readonly #found = new Map<Sign, { text: string; line: number }>();
@@ -108,15 +114,15 @@ export class Surroundings {
     this.#unfinished = { text: "", line: next };
   }
 
-  /** The run, made incomplete if it shows nothing wrong while the text around it does. */
+  /** Adds a warning of the first sign that the run does not account for. A run without failures is then incomplete. */
   judge(run: Run): Run {
     this.#finishLine(0);
-    const found = [...this.#found].find(([sign]) => !sign.judgedBy?.includes(run.format));
-    if (!found || run.counts.failed > 0 || !run.complete) return run;
+    const found = [...this.#found].find(([sign]) => !accountsFor(run, sign));
+    if (!found || !run.complete) return run;
     const [{ meaning, onlyAfter }, { text, line }] = found;
     const advice = onlyAfter ? "" : " Give each runner's output a file of its own.";
     const warning = `Line ${line}, outside the ${run.format} results that were read, shows ${meaning}: ` +
       `\`${firstLine(text.trim(), 120)}\`.${advice}`;
-    return { ...run, complete: false, warnings: [...run.warnings, warning] };
+    return { ...run, complete: run.counts.failed > 0, warnings: [...run.warnings, warning] };
   }
 }

@@ -123,7 +123,7 @@ Deno.test("a test is found again when its module no longer needs naming", () => 
 Deno.test("a script's path may be longer in one run, but another file is another test", () => {
   const head = run({ "src/cart.test.ts > adds": "failed" });
   assert.equal(outcome(run({ "cart.test.ts > adds": "passed" }), head).verdict, "REGRESSED");
-  assert.equal(outcome(run({ "lib/cart.test.ts > adds": "passed" }), head).verdict, "NO-REGRESSION");
+  assert.equal(outcome(run({ "lib/cart.test.ts > adds": "passed" }), head).regressions, undefined);
 });
 
 Deno.test("a cause has changed when the error or its place has, not its values or its line", () => {
@@ -163,4 +163,23 @@ Deno.test("equal titles regress across a report without files, and are no fix in
     added: ["b_spec.rb > works"],
     removed: ["a_spec.rb > works"],
   });
+});
+
+Deno.test("pytest's terminal ids, which start at the working folder, match by a unique end of the path", () => {
+  const base = run({ "api/test_a.py::t": "passed", "api/test_b.py::t": "passed", "web/test_b.py::t": "passed" });
+  const terminal = (id: string) => run({ [id]: "failed" }, { format: "pytest-text" });
+  for (const id of ["test_a.py::t", "../web/test_b.py::t"]) {
+    assert.deepEqual(diffRuns(base, terminal(id)).changes.regressions.map(({ test }) => test), [id]);
+  }
+  for (const id of ["test_b.py::t", "cli/test_a.py::t"]) {
+    assert.equal(diffRuns(base, terminal(id)).verdict, "INCOMPLETE");
+  }
+});
+
+Deno.test("a failing head that shares no test with the base is not cleared, except between status maps", () => {
+  const verdict = (status: Status, format: string) =>
+    diffRuns(run({ a: "passed" }, { format }), run({ b: status }, { format })).verdict;
+  assert.equal(verdict("failed", "junit"), "INCOMPLETE");
+  assert.equal(verdict("passed", "junit"), "NO-REGRESSION");
+  assert.equal(verdict("failed", "status-map"), "NO-REGRESSION");
 });

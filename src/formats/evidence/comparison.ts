@@ -29,10 +29,14 @@ export function readPhrases(text: string, phrases: readonly Phrase[]): Compariso
   }
 }
 
+const UNKNOWN: Comparison = { actual: null, expected: null };
+
+/** Values that differed only in what `map` takes off would look equal, so then neither is given. */
 export function mapSides(found: Comparison | undefined, map: (value: string) => string | null): Comparison | undefined {
   if (!found) return undefined;
   const { actual, expected } = found;
-  return { actual: actual === null ? null : map(actual), expected: expected === null ? null : map(expected) };
+  const mapped = { actual: actual === null ? null : map(actual), expected: expected === null ? null : map(expected) };
+  return mapped.actual === mapped.expected && actual !== expected ? { ...UNKNOWN } : mapped;
 }
 
 const CLOSERS = new Map([["(", ")"], ["[", "]"], ["{", "}"], ['"', '"'], ["'", "'"]]);
@@ -45,11 +49,20 @@ export function ifWhole(value: string): string | null {
 
 /** Reads two lines such as `Expected: 1` and `Actual: 2`. Each pattern matches a label at the start of a line. */
 export function readLabels(text: string, labels: Record<Side, RegExp>): Comparison | undefined {
-  const lines = text.split("\n").map((line) => line.trim());
-  const [actual, expected] = [labels.actual, labels.expected].map((label) =>
-    lines.find((line) => label.test(line))?.replace(label, "").trim()
-  );
-  return actual === undefined || expected === undefined ? undefined : mapSides({ actual, expected }, ifWhole);
+  const lines = text.split("\n").map((line) => line.trimStart());
+  const [actual, expected] = [labels.actual, labels.expected].map((label) => {
+    const index = lines.findIndex((line) => label.test(line));
+    const padded = lines[index]?.replace(label, "");
+    if (padded === undefined) return undefined;
+    const value = padded.trimStart();
+    return { index, value, gap: padded.length - value.length, column: (lines[index]?.length ?? 0) - value.length };
+  });
+  if (!actual || !expected) return undefined;
+  // Equal values may differ in further lines, or in leading blanks where those neither align nor match.
+  const mayDiffer = Math.abs(actual.index - expected.index) > 1 ||
+    (actual.gap !== expected.gap && actual.column !== expected.column);
+  if (actual.value === expected.value && mayDiffer) return { ...UNKNOWN };
+  return mapSides({ actual: actual.value, expected: expected.value }, (value) => ifWhole(value.trimEnd()));
 }
 
 /** Rebuilds both values from the lines of a diff, each of which starts with a sign in a gutter of the given width. */
@@ -58,8 +71,8 @@ export function readDiff(lines: string[], minus: Side, gutter: number): Comparis
   const leavesLinesOut = lines.some((line) => /^@@|^[-+\s]{0,200}(?:\.\.\.|…)/.test(line));
   if (leavesLinesOut || !lines.some(isSigned)) return undefined;
   const without = (sign: string) =>
-    lines.filter((line) => !line.startsWith(sign)).map((line) => line.slice(gutter)).join("\n").trim();
-  return pair(minus, without("+"), without("-"));
+    lines.filter((line) => !line.startsWith(sign)).map((line) => line.slice(gutter)).join("\n");
+  return mapSides(pair(minus, without("+"), without("-")), (value) => value.trim());
 }
 
 /** The lines of the diff that follows a heading: up to the first that has nothing of a diff. */

@@ -33,6 +33,8 @@ const LANGUAGES: Language[] = [
 /** What runners write in the place of a type when they have none: a verdict, a matcher, or a kind of test failure. */
 const NOT_A_TYPE =
   /^(?:fail(?:ed|ure)?|test (?:failure|timeout|abort)\b.*|expect\..*|testCodeFailure|hookFailed|subtestsFailed|cancelledByParent|testTimeoutFailure)$/i;
+/** Here the case tells them from a class: Jasmine's matchers, CppUnit's verdict and Ginkgo's states. */
+const NOT_A_CLASS = /^(?:to[A-Z]\w{0,80}|ERROR|error|exception|panicked|timedout|interrupted|aborted)$/;
 
 /** The form that compilers made common. */
 const LEADING_PLACE = /^((?:[A-Za-z]:)?[^\s:]{1,500}\.[a-z]{1,6}):(\d+)(?::\d+)?: (?:error: )?/;
@@ -61,7 +63,7 @@ function describeAccount(account: Account): Findings {
 export function describeFailure(raw: RawFailure): Failure {
   const [statedType, message, text] = [clean(raw.type), clean(raw.message), clean(raw.text)];
   if (isPythonTraceback(text || message)) return describePythonFailure({ type: statedType, message, text });
-  const type = NOT_A_TYPE.test(statedType) ? "" : statedType;
+  const type = NOT_A_TYPE.test(statedType) || NOT_A_CLASS.test(statedType) ? "" : statedType;
   const failure = makeFailure({ error_type: type, ...describeAccount({ type, message, text }) });
   return {
     ...failure,

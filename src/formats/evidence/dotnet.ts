@@ -12,7 +12,7 @@ const ASSERTION = /^(?:Assert\.\w+(?:\(\) Failure| failed\.)|Assert\.That\()|^ {
 const LIBRARY =
   /^(?:System|Microsoft|Xunit|NUnit\.Framework|FluentAssertions|Shouldly|Moq|NSubstitute|Castle|Newtonsoft|Npgsql|InvokeStub_\w+)\./;
 
-const MSTEST: Phrase[] = [["expected", "Expected:<", ">. Actual:<", ">."]];
+const MSTEST: Phrase[] = [["expected", "Expected:<", ">. Actual:<"]];
 const FLUENT: Phrase[] = [["expected", " to be ", ", but found ", "."]];
 const SHOULDLY: Phrase[] = [["expected", "\n    should be\n", "\n    but was\n"]];
 
@@ -32,11 +32,28 @@ function parseFrame(line: string): Frame | undefined {
   );
 }
 
+/** The user's own message follows the actual value, and either may hold the `>.` that ends the value. */
+function readMsTest(message: string): Comparison | undefined {
+  const found = readPhrases(message, MSTEST);
+  const [first = "", ...others] = found?.actual?.split(/>\.(?=\s|$)/) ?? [];
+  if (!found || others.length === 0) return undefined;
+  const isWhole = others.length === 1 || first.split("<").length === first.split(">").length;
+  return { ...found, actual: isWhole ? first : null };
+}
+
+/** xUnit.net prints a value's line breaks as they are, and then nothing marks where the second value ends. */
+function hasValueOfSeveralLines(message: string): boolean {
+  const lines = message.split("\n");
+  const start = lines.findIndex((line) => line.startsWith("Expected: "));
+  const end = lines.findIndex((line) => line.startsWith("Actual: "));
+  return start >= 0 && end > start && lines.slice(start + 1, end).some((line) => !/^ *[↓↑]/.test(line));
+}
+
 function compare(message: string): Comparison | undefined {
-  if (message.startsWith("Multiple failures")) return undefined;
+  if (message.startsWith("Multiple failures") || hasValueOfSeveralLines(message)) return undefined;
   const labelled = readLabels(message, { expected: /^Expected:(?!<)/, actual: /^(?:Actual|But was):/ });
   return mapSides(labelled, (value) => /···|"\.\.\.|\.\.\."/.test(value) ? null : value) ??
-    readPhrases(message, MSTEST) ??
+    readMsTest(message) ??
     (/^Expected (?!.* (?:not to be|because) )/.test(message) ? readPhrases(message, FLUENT) : undefined) ??
     mapSides(readPhrases(message, SHOULDLY), (value) => value.split("\n    difference", 1)[0]?.trim() ?? null);
 }

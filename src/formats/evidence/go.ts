@@ -24,6 +24,14 @@ const PHRASES: Phrase[] = [", ", "; ", " but ", " "].flatMap((comma) =>
   )
 );
 
+/** What follows such words is the text of an error, whose numbers are not what the test compared. */
+const QUOTES_ERROR =
+  /(?:^ |\b(?:unexpected|returned|got|with) (?:an )?)err(?:or)?\b[^:]{0,80}: |\b(?:failed to|unable to|could not|couldn't|cannot) [^:]{1,80}: /i;
+const SCALAR = /^(?:"(?:[^"\\]|\\.){0,1000}"|[-+]?\d[\w.+-]{0,40}|true|false|nil|<nil>)(?=[,;]? )/;
+const CONTEXT = /^[,;]? (?:\(|(?:for|when|with|in|at|on|from|after|because|given) )/;
+const GINKGO_PLACE = /^In \[[^\]\n]{1,80}\] at: (.{1,1000}?):(\d+)(?: @ .{1,40})?$/m;
+const GOMEGA: Phrase[] = [["actual", "Expected\n", "\nto equal\n"]];
+
 /** What a test printed, without the lines in which `go test` reports progress. */
 export function withoutProgress(output: string): string {
   return output.split("\n").filter((line) => !PROGRESS.test(line)).join("\n");
@@ -67,9 +75,34 @@ function compare(message: string): Comparison | undefined {
     return readLabels(message, { actual: /^(?:got|actual|have) *:/i, expected: /^(?:want|wanted|expected) *:/i });
   }
   const sentence = ` ${message.replace(/\b(?:Expected|Got|Want)\b/g, (word) => word.toLowerCase())}`;
+  const [lead = ""] = sentence.split(/(?<= )(?:got(?! (?:an )?err)|want|wanted|expected)\b|\) = /, 1);
+  if (QUOTES_ERROR.test(lead)) return undefined;
   // In "expected 1+1 = 3, got 2" the value is what follows the sign.
   const found = readPhrases(sentence.replace(", but got", ", got"), PHRASES);
-  return mapSides(found, (value) => value.replace(/^[^"'`[{=]* = /, "").replace(/ instead\.?$/, "").trim() || null);
+  return mapSides(found, (value) => withoutContext(value.replace(/^[^"'`[{=]* = /, "").replace(/ instead\.?$/, "")));
+}
+
+/** In `want 2 for input "x"`, the value is 2. */
+function withoutContext(text: string): string | null {
+  const value = text.trim();
+  const [scalar] = SCALAR.exec(value) ?? [];
+  if (scalar && CONTEXT.test(value.slice(scalar.length))) return scalar;
+  // Nothing shows where any other value ends, unless the words are inside its quotes or brackets.
+  const contextAt = value.indexOf(" for ");
+  const isInside = /^["'`[{]/.test(value) && !/["'`\]}]/.test(value.charAt(contextAt - 1));
+  return contextAt < 0 || isInside ? value || null : null;
+}
+
+function describeGinkgo(text: string): Findings | undefined {
+  const place = GINKGO_PLACE.exec(text);
+  if (!place?.[1]) return undefined;
+  const message = text.slice(0, place.index).replace(/^\[[A-Z]{1,20}\] /, "").trim();
+  // Gomega puts the type before each value, and shortens long ones.
+  const compared = mapSides(
+    readPhrases(message, GOMEGA),
+    (value) => value.includes("...") ? null : value.replace(/^ {4}<[^\n]{1,200}?>: /, ""),
+  );
+  return { message, frames: [makeFrame(place[1], place[2], undefined, DEPENDENCY.test(place[1]))], ...compared };
 }
 
 function describeTestify(body: string): Findings {
@@ -121,12 +154,14 @@ function describeEntry({ frame, lines }: Entry): Findings {
 
 export function describeGo({ text }: Account): Findings | undefined {
   if (hasCrash(text)) return describeCrash(text);
+  const ginkgo = describeGinkgo(text);
+  if (ginkgo) return ginkgo;
   const entries = readEntries(text);
   if (entries.length === 0 && !/^(?:=== RUN | {0,800}--- FAIL: |FAIL\t)/m.test(text)) return undefined;
   const findings = entries.map(describeEntry);
-  // `t.Log` and `t.Error` print alike. A comparison is surely a failure; otherwise the last words are the likeliest.
+  // `t.Log` and `t.Error` print alike. Values that differ are a failure; otherwise the last words are the likeliest.
   const compared = findings.find((found, index) =>
-    found.expected || entries[index]?.lines[1]?.includes("Error Trace:")
+    (found.expected && found.expected !== found.actual) || entries[index]?.lines[1]?.includes("Error Trace:")
   );
   const isBuild = /^FAIL\t.*\[(?:build|setup) failed\]$/m.test(text);
   const message = dedent(withoutProgress(text)) || (isBuild ? "The package could not be built." : "");

@@ -81,6 +81,18 @@ function readStack(text: string): Stack {
   return { head: head.join("\n").trim(), frames, rest: lines.slice(index).join("\n") };
 }
 
+/** Mocha's TAP and xunit reporters print the message, then any diff, and then the stack, which repeats the message. */
+function readRepeated(head: string): { name: string; words: string; diff: string } | undefined {
+  const lines = head.split("\n");
+  for (const [index, line] of lines.entries()) {
+    const [heading, name] = index > 0 ? HEADING.exec(line) ?? [] : [];
+    if (!heading || !name) continue;
+    const words = lines.slice(index).join("\n").slice(heading.length).trim();
+    const before = lines.slice(0, index).join("\n");
+    return words && before.startsWith(words) ? { name, words, diff: before.slice(words.length) } : undefined;
+  }
+}
+
 export function describeJavaScript({ type, message, text }: Account): Findings | undefined {
   const error = unwrap(text);
   const printed = readStack(error);
@@ -88,6 +100,11 @@ export function describeJavaScript({ type, message, text }: Account): Findings |
   const frames = printed.frames.length > 0 ? printed.frames : stated.frames;
   if (frames.length === 0 && error === text && !/\bexpect\(/.test(message || text)) return undefined;
 
+  const repeated = type || message ? undefined : readRepeated(printed.head);
+  if (repeated) {
+    const { name, words, diff } = repeated;
+    return { error_type: name, message: words, frames, ...compareJavaScript(words, diff) };
+  }
   const isNamed = type !== "" && printed.head.startsWith(`${type}:`);
   const isWhole = printed.head !== "" && (error !== text || isNamed || HEADING.test(printed.head));
   const head = isWhole ? printed.head : stated.head || printed.head;

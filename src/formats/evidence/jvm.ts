@@ -19,6 +19,9 @@ const PHRASES: Phrase[] = [
   ["expected", "expected [", "] but found [", "]"],
   ["expected", "Expected <", ">, actual <", ">."],
   ["expected", "Expecting value to be ", " but was "],
+];
+/** The values stand indented on lines of their own. */
+const BLOCKS: Phrase[] = [
   ["actual", "Expecting actual:\n", "\nto be equal to:\n", "\nbut was not"],
   ["actual", "Expecting:\n", "\nto be equal to:\n", "\nbut was not"],
 ];
@@ -80,10 +83,8 @@ function compare(message: string, type: string): Comparison | undefined {
   if (/MultipleFailures|SoftAssertion/.test(type)) return undefined;
   const junit4 = readPhrases(message, JUNIT_4);
   if (junit4) return /junit.{0,100}\.ComparisonFailure$/.test(type) ? withoutDifferenceMarks(junit4) : junit4;
-  return mapSides(
-    readPhrases(message, PHRASES),
-    (value) => value.startsWith(" ") && value.trim() ? dedent(value) : value,
-  ) ??
+  return readPhrases(message, PHRASES) ??
+    mapSides(readPhrases(message, BLOCKS), (value) => value.startsWith(" ") && value.trim() ? dedent(value) : value) ??
     mapSides(readPhrases(`\n${message}`, ASSERTJ), (value) => dedent(value.split(/\n(?=\S)/, 1)[0] ?? "")) ??
     readHamcrest(message);
 }

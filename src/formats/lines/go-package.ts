@@ -1,5 +1,6 @@
 // The events of one Go package, from its start to its end.
 import { asString, type JsonObject } from "../../model/json.ts";
+import { LIMITS } from "../../model/limits.ts";
 import { makeTest, type Status, type TestResult } from "../../model/run.ts";
 import { stripAnsi } from "../ansi.ts";
 import { BoundedText, type TestCollector } from "../collect.ts";
@@ -54,7 +55,16 @@ export class GoPackage {
     const owner = depth === Infinity ? test : this.#running.get(test.name.split("/", depth).join("/")) ?? test;
     owner.output.append(text);
     if (word && subject === test.name) test.announced = STATUS_BY_WORD[word];
-    else if (test.name.startsWith("Benchmark") && text.includes(" ns/op")) test.announced ??= "passed";
+    else if (test.name.startsWith("Benchmark") && text.includes(" ns/op")) this.#passBenchmark(test.name);
+  }
+
+  /** A benchmark that passes gets no event, and one with sub-benchmarks no figures either. */
+  #passBenchmark(name: string): void {
+    const parts = name.split("/", LIMITS.nesting);
+    for (let depth = 1; depth <= parts.length; depth++) {
+      const benchmark = this.#running.get(parts.slice(0, depth).join("/"));
+      if (benchmark) benchmark.announced ??= "passed";
+    }
   }
 
   #settle(running: Running, status: Status, duration_ms: number | null, evidence?: string): void {

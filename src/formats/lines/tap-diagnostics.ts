@@ -2,14 +2,14 @@
 // wanted as they were printed.
 import { asObject, asString } from "../../model/json.ts";
 import type { Failure } from "../../model/run.ts";
-import { type Comparison, readUnifiedDiff } from "../evidence/comparison.ts";
+import { type Comparison, readDiff, readUnifiedDiff } from "../evidence/comparison.ts";
 import { describeFailure } from "../evidence/describe.ts";
-import { attachSource, dedent } from "../evidence/language.ts";
+import { attachSource, dedent, withoutMargin } from "../evidence/language.ts";
 
 /** Each top-level key with its value as written. */
 export type Diagnostics = Map<string, string>;
 
-const KEY = /^([A-Za-z_]\w{0,60}):(?: +|$)/;
+const KEY = /^([A-Za-z_]\w{0,60}) {0,8}:(?: +|$)/;
 const EQUALITY = /^(?:(?:deep)?(?:strict|loose)?equal|===?|is|same)?$/i;
 
 function parsedJson(text: string): unknown {
@@ -80,6 +80,18 @@ function comparedValues(fields: Diagnostics, message: string, quoted: boolean): 
   return actual && expected ? { actual, expected } : readUnifiedDiff(textField(fields, "diff") ?? "");
 }
 
+/** AVA calls every failure an AssertionError, and prints what was thrown, or the difference, among its details. */
+function readAvaDetails(fields: Diagnostics): Partial<Failure> {
+  const [label = "", ...lines] = dedent(fields.get("details") ?? "").split("\n");
+  if (label.startsWith("'Difference (- actual, + expected):'")) {
+    return { ...readDiff(withoutMargin(lines), "actual", 2) };
+  }
+  if (!/^'(?:Error thrown in test|Rejected promise returned by test)/.test(label)) return {};
+  const thrown = dedent(lines.join("\n"));
+  const message = /^ {2}message: '(.{1,10000})',$/m.exec(thrown)?.[1]?.replace(/\\(['\\])/g, "$1");
+  return { error_type: /^(\w{0,80}(?:Error|Exception))\b/.exec(thrown)?.[1] ?? null, message: message ?? thrown };
+}
+
 export function describeDiagnostics(fields: Diagnostics, description: string): Failure {
   // Vitest nests the name and the message under `error`, and quotes every value.
   const isNested = fields.get("error")?.startsWith("\n") ?? false;
@@ -89,7 +101,7 @@ export function describeDiagnostics(fields: Diagnostics, description: string): F
   const stack = stackOf(fields);
   const words = !stack || stack.startsWith("    at ") ? [type, message].filter(Boolean).join(": ") : "";
   const text = [words, textField(fields, "diff"), stack].filter(Boolean).join("\n");
-  const failure = describeFailure({ type, message, text });
+  const failure = { ...describeFailure({ type, message, text }), ...readAvaDetails(fields) };
 
   const { file, line = null } = placeField(fields);
   if (failure.frames.length === 0 && file && fields.has("at")) failure.frames.push({ file, line });

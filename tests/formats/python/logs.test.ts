@@ -168,3 +168,65 @@ Deno.test("an object where a report log has text is no crash", async () => {
   const record = { $report_type: "TestReport", nodeid: "t.py::test_a", when: "call", outcome: "failed", longrepr };
   assert.equal(verdictOf(await read(JSON.stringify(record))), "FAILED");
 });
+
+const TEARDOWN = ["=== ERRORS ===", "___ ERROR at teardown of test_a ___"];
+
+Deno.test("with --tb=line, an error's captured output ends where the failures start", async () => {
+  const run = await read(session(
+    "3.12.1",
+    "t.py .EF [100%]",
+    ...[...TEARDOWN, "E   OSError: busy", "--- Captured stdout teardown ---", "closing"],
+    ...["=== FAILURES ===", "/p/t.py:9: assert 3 == 4", "=== short test summary info ==="],
+    ...["FAILED t.py::test_b - assert 3 == 4", "ERROR t.py::test_a - OSError: busy"],
+    "=== 1 failed, 1 passed, 1 error in 0.10s ===",
+  ));
+  assert.equal(run.tests.find(({ name }) => name === "test_a")?.stdout, "closing\n");
+});
+
+Deno.test("a status word among a test's parameters is no result", async () => {
+  const id = "t.py::test_a[was ERROR once]";
+  const run = await read(session("3.12.1", `${id} `, `[gw0] [100%] PASSED ${id} `, "=== 1 passed in 0.10s ==="));
+  assert.equal(verdictOf(run), "PASSED");
+});
+
+Deno.test("without a summary, an error in teardown still finds its file and its test", async () => {
+  const error = (file: string) => [...TEARDOWN, `${file}:4: in db`, "    close()", "E   OSError: busy"];
+  const failure = ["=== FAILURES ===", "___ test_a ___", "test_t.py:8: in test_a", "    assert 0", "E   assert 0"];
+  for (
+    const log of [
+      [".E [100%]", ...error("test_t.py"), "1 passed, 1 error in 0.10s"].join("\n"),
+      ["FE [100%]", ...error("conftest.py"), ...failure, "1 failed, 1 error in 0.10s"].join("\n"),
+      session("3.12.1", "test_t.py .E", ...error("conftest.py"), "=== 1 passed, 1 error in 0.10s ==="),
+    ]
+  ) assert.deepEqual(failingIds(await read(log)), ["test_t.py::test_a"], log);
+});
+
+Deno.test("a usage error below the closing line belongs to that run", async () => {
+  const run = await read(session("3.12.1", "=== no tests ran in 0.01s ===", "ERROR: not found: /p/t.py::test_z"));
+  assert.deepEqual(run.warnings, ["pytest could not run as it was called: ERROR: not found: /p/t.py::test_z"]);
+});
+
+Deno.test("pytest-instafail's entries end where the progress goes on", async () => {
+  const entry = (name: string) => [
+    ...[`___ ${name} ___`, `t.py:2: in ${name}`, "    assert 0", "E   assert 0"],
+    ...["--- Captured stdout call ---", name],
+  ];
+  const run = await read(session(
+    "3.12.1",
+    ...["t.py F", ...entry("test_a"), "", "t.py F", ...entry("test_b"), "      [100%]"],
+    ...["=== short test summary info ===", "FAILED t.py::test_a - assert 0", "FAILED t.py::test_b - assert 0"],
+    "=== 2 failed in 0.10s ===",
+  ));
+  assert.deepEqual(run.tests.map(({ stdout }) => stdout), ["test_a\n", "test_b\n"]);
+});
+
+Deno.test("the headings of xmlrunner and nose2 are read", async () => {
+  const [thick, thin] = ["=".repeat(70), "-".repeat(70)];
+  const run = await read([
+    ...[thick, "FAIL [0.002s]: test_a (m.T.test_a)", thin, "AssertionError: no"],
+    ...[thick, "ERROR: _ErrorHolder", thin, "OSError: busy"],
+    ...[thick, "UNEXPECTED SUCCESS: <xmlrunner.result._TestInfo object at 0x1>", "test_b (m.T.test_b)"],
+    ...[thin, "Ran 2 tests in 0.004s", "", "FAILED (failures=1, errors=1, unexpected successes=1)"],
+  ].join("\n"));
+  assert.deepEqual([failingIds(run), run.warnings], [["m.T.test_a", "_ErrorHolder", "m.T.test_b"], []]);
+});

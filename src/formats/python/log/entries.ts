@@ -28,6 +28,8 @@ const PLUGIN_SECTION =
   /^(?:generated (?:xml|report log) file|JSON report$|coverage: |Generated html report|benchmark\b)/;
 const CRASHED_WORKER = /^worker '\w+' crashed while running (['"])(.+)\1$/m;
 const SUGAR_PROGRESS = /^ .{0,1000} \d{1,3}% [█▉▊▋▌▍▎▏ ]*$|^\[gw\d+\] [A-Z]+ /m;
+const INSTAFAIL_PROGRESS =
+  /^(?:[^\s:]{1,400}\.py [.FEsxX]{1,400}(?: {1,400}\[[ \d]{3}%\])?|[.FEsxX]{0,400} {1,400}\[[ \d]{3}%\])$/m;
 
 function keyOf(title: string, isError: boolean): string {
   return `${isError ? "E" : "F"} ${title}`;
@@ -73,9 +75,20 @@ export function readEntries(layout: Layout, mentions: Mention[], closing?: Closi
     } else if (hasVacancy && !isDoubtful && !isPastFailures) chosen.push(candidate);
     alike.pop();
   }
+  // With `--tb=line` no heading follows the last error, whose captured output would run on through the failures.
+  const hasFailures = closing ? closing.failed > 0 : mentions.some(({ outcome }) => outcome === "failed");
+  const failuresStart = report.findLastIndex((block, index) =>
+    hasFailures && block.kind === "banner" && block.title === "FAILURES" && !imitated.has(index)
+  );
+  // pytest-instafail prints each failure amid the progress, under no banner.
+  const progress = layout.started && report[0]?.kind === "heading" ? INSTAFAIL_PROGRESS : undefined;
   const entries = chosen.map(({ index, heading, mention }, place) => {
-    const next = chosen[place + 1]?.index;
-    return { ...heading, mention, ...readBody(report.slice(index, next ?? endOfEntries(report, index, imitated))) };
+    const next = chosen[place + 1]?.index ?? (heading.isError && failuresStart > index ? failuresStart : undefined);
+    return {
+      ...heading,
+      mention,
+      ...readBody(report.slice(index, next ?? endOfEntries(report, index, imitated)), progress),
+    };
   });
   pairLeftovers(entries, mentions);
   return mentions.length < announced ? entries : entries.filter(({ mention }) => mention);
@@ -116,16 +129,16 @@ export function endOfEntries(report: Block[], start: number, imitated: Set<numbe
   return end < 0 ? report.length : end;
 }
 
-/** Splits an entry, from its heading on, into its traceback and its captured streams. */
-export function readBody(blocks: Block[]): Pick<Entry, "text" | "output"> {
+/** Splits an entry, from its heading to any `progress` below it, into its traceback and its captured streams. */
+export function readBody(blocks: Block[], progress?: RegExp): Pick<Entry, "text" | "output"> {
   const parts: Record<string, string> = { text: "" };
-  const sugared = blocks.some(isSugar);
+  const resumption = blocks.some(isSugar) ? SUGAR_PROGRESS : progress;
   let part = "text";
   for (const [index, block] of blocks.entries()) {
     if (index === blocks.length - 1 && block.title === "FAILURES") break;
     const stream = block.kind === "section" ? CAPTURED.exec(block.title)?.[1] : undefined;
     const text = index === 0 || stream ? block.text : wholeText(block);
-    const progressAt = sugared ? text.search(SUGAR_PROGRESS) : -1;
+    const progressAt = resumption ? text.search(resumption) : -1;
     part = stream ?? part;
     parts[part] = (parts[part] ?? "") +
       (progressAt < 0 ? text : text.slice(0, progressAt).replace(/(?<!\n)\n+$/, "\n"));

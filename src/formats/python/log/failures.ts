@@ -10,10 +10,12 @@ import { readHeader } from "./header.ts";
 import type { Layout } from "./layout.ts";
 import { readLineStyle } from "./line-style.ts";
 import type { Mention } from "./summary.ts";
-import { idFrom, SESSION_TITLE } from "./titles.ts";
+import { idFrom, SESSION_TITLE, titleOf } from "./titles.ts";
 
 /** A conftest.py that cannot be loaded has no heading to lose, and neither has a failure under `--tb=line`. */
 const NO_CUT_ENTRY = / while loading conftest |^\S{1,1000}:\d+: (?:assert |[\w.]{1,200}: )/m;
+
+const TEST_MODULE = /^test_.{0,255}\.py$|_test\.py$/;
 
 export interface FailureReport extends PhaseReport {
   /** The id is only the failure's title, which another test may share. */
@@ -35,7 +37,21 @@ export function readFailures(layout: Layout, closing?: Closing): FailureReport[]
     const entry = byMention.get(mention);
     return entry ? reportOf(entry, mention.id, mention) : withoutEntry(mention);
   });
-  return [...named, ...unnamedReports(entries, layout)];
+  return withTeardownsJoined([...named, ...unnamedReports(entries, layout)]);
+}
+
+/** An error in teardown with only a title belongs to the one failed test of that title, if there is one. */
+function withTeardownsJoined(reports: FailureReport[]): FailureReport[] {
+  const isLoose = ({ untitled, phase }: FailureReport) => untitled && phase === "teardown";
+  if (!reports.some(isLoose)) return reports;
+  const failed = Map.groupBy(
+    reports.filter(({ untitled, phase }) => !untitled && phase === "call"),
+    ({ id }) => titleOf(id),
+  );
+  return reports.map((report) => {
+    const [test, namesake] = isLoose(report) ? failed.get(report.id) ?? [] : [];
+    return test && !namesake ? { ...report, id: test.id, untitled: false } : report;
+  });
 }
 
 /** The summary may list only failures or only errors, or be cut off. A verbose progress names them all. */
@@ -74,13 +90,18 @@ function reportOf(entry: Entry, id: string, mention?: Mention): FailureReport {
 
 /** Without a line that names it, a failure's file follows from the order of the progress, or from its traceback. */
 function unnamedReports(entries: Entry[], { progress, started, running }: Layout): FailureReport[] {
-  const isInOrder = started && progress.measured && !running.some(isSugar);
+  const hasLetter = (entry: Entry) => entry.phase !== "collect" && entry.subtest === undefined;
+  const lettersOf = (isError: boolean) =>
+    entries.filter((entry) => hasLetter(entry) && entry.isError === isError).length;
+  // The classic style shows no measure, so there the letters count only if there is one for each entry.
+  const isAccounted = progress.files.failed.length === lettersOf(false) &&
+    progress.files.errors.length === lettersOf(true);
+  const isInOrder = started && (progress.measured || isAccounted) && !running.some(isSugar);
   const { root } = readHeader(running[0]);
   const places = { failed: 0, errors: 0 };
   return entries.flatMap((entry) => {
     const kind = entry.isError ? "errors" : "failed";
-    const hasLetter = entry.phase !== "collect" && entry.subtest === undefined;
-    const lettered = hasLetter && isInOrder ? progress.files[kind][places[kind]++] : undefined;
+    const lettered = hasLetter(entry) && isInOrder ? progress.files[kind][places[kind]++] : undefined;
     if (entry.mention) return [];
     const report = reportOf(entry, entry.title);
     if (entry.phase === "collect") return report;
@@ -95,14 +116,16 @@ function fromRoot(file: string | undefined, root: string | undefined): string | 
   return root && file?.startsWith(root) && /[\\/]/.test(file.charAt(root.length)) ? file.slice(root.length + 1) : file;
 }
 
-function definingFile({ title, isDoctest }: Entry, failure?: Failure): string | undefined {
+function definingFile({ title, isDoctest, isError }: Entry, failure?: Failure): string | undefined {
   const name = parseNodeId(idFrom("", title, false)).scopes.at(-1);
   const frames = failure?.frames ?? [];
   const frame = isDoctest ? frames[0] : frames.find((frame) => frame.function === name);
   // Where pytest shows no `def`, as in a pasted excerpt, a test's traceback still starts in its own file.
-  return (frame ??
-    frames.slice(0, 1).find(({ file, function: shown }) => !shown && /test[^\\/]{0,255}\.py$/.test(file)))
-    ?.file;
+  const [first] = frames;
+  const [, fileName = ""] = /([^\\/]{1,255})$/.exec(first?.file.slice(-255) ?? "") ?? [];
+  // A fixture that a test module defines serves only that module's tests.
+  const isOwn = first?.function ? isError && TEST_MODULE.test(fileName) : /test.{0,255}\.py$/.test(fileName);
+  return (frame ?? (isOwn ? first : undefined))?.file;
 }
 
 /** A log that was cut at the top may start in the middle of a failure. */

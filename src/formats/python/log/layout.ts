@@ -42,7 +42,9 @@ export function layOut({ blocks, closing }: Session): Layout {
   }
   // pytest-instafail prints each failure as it happens, with no banner before it.
   const isEntry = (block: Block) => block.kind === "heading" && showsTraceback(block);
-  const firstHeading = started && progress.measured ? blocks.findIndex(isEntry) : -1;
+  // It also parts the last letters from their measure.
+  const isMeasured = progress.measured || blocks.some(({ statusLines }) => statusLines.some(isLoneMeasure));
+  const firstHeading = started && isMeasured ? blocks.findIndex(isEntry) : -1;
   if (firstHeading >= 0) reportStart = Math.min(reportStart, firstHeading);
   const [running, report] = [blocks.slice(0, reportStart), blocks.slice(reportStart)];
   const mayBeTail = !started && !progress.began && !report.some((block) => block.kind === "heading");
@@ -53,6 +55,10 @@ export function layOut({ blocks, closing }: Session): Layout {
     progress,
     summary: summaryOf(report, mayBeTail ? running : [], closing !== undefined),
   };
+}
+
+function isLoneMeasure(line: string): boolean {
+  return line.startsWith(" ") && line.trim() === "[100%]";
 }
 
 /** `tail` is the text of a log that may have been cut below the summary's banner. */

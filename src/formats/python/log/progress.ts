@@ -100,7 +100,9 @@ class ProgressReader {
     }
     if (isId) this.#announce(withoutOutput(before));
     if (!this.#announced) return false;
-    const amid = result ? null : RESULT_AMID_OUTPUT.exec(text);
+    const found = result ? null : RESULT_AMID_OUTPUT.exec(text);
+    const isInParameters = found?.[1]?.includes("[") && !found[1].endsWith("]");
+    const amid = isInParameters ? null : found;
     const word = isId || before === "" ? result?.[1] ?? amid?.[2] ?? amid?.[3] : amid?.[3];
     if (word) this.#add(this.#announced, word, { details: result?.[2] ? { skip_reason: result[2] } : undefined });
     return isId || word !== undefined;

@@ -61,8 +61,13 @@ export function splitSessions(blocks: Block[]): Session[] {
     const lateStop = closing && next?.kind === "stop" && !after.trim() ? next : undefined;
     // The text below it may be the progress of the next run.
     if (lateStop) blocks[end + 2] = { ...lateStop, kind: "text", rule: "", title: "" };
+    // pytest prints a usage error below the closing line.
+    const below = blocks[end + 1];
+    const hasUsageError = closing && below?.statusLines.length === 0 && after.trimStart().startsWith("ERROR: ") &&
+      closing.passed + closing.failed + closing.errors === 0;
+    if (hasUsageError) own.push(below);
     sessions.push({ blocks: own, closing, after, lateStop });
-    start = closing ? end + 1 : end;
+    start = hasUsageError ? end + 2 : closing ? end + 1 : end;
   }
   return sessions;
 }

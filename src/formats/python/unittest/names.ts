@@ -12,6 +12,8 @@ const FIXTURE = /^(setUp|tearDown)(?:Class|Module)$/;
 
 /** The id is what `python -m unittest` takes to run it again. */
 export function parseDescription(text: string): Described | undefined {
+  // nose2 does not say which class or module a failed fixture belongs to.
+  if (text === "_ErrorHolder") return { id: text, isFixture: true };
   const [, method, place, subtest] = WITH_SUBTEST.exec(text) ?? [];
   if (!method || !place) return undefined;
   if (place.startsWith("unittest.loader.")) return { id: method, phase: "collect", isFixture: false };

@@ -9,7 +9,9 @@ import { DESCRIPTION, parseDescription } from "./names.ts";
 import { UNITTEST_TEXT, UnittestSession, UNPICKLED } from "./session.ts";
 
 const RULE = /^(?:={70}|-{70})$/;
-const HEADING = /^(FAIL|ERROR|UNEXPECTED SUCCESS): (.+)$/;
+/** xmlrunner adds the time taken. */
+const HEADING = /^(FAIL|ERROR|UNEXPECTED SUCCESS)(?: \[[\d.]{1,20}s\])?: (.+)$/;
+const UNEXPECTED_HEADING = "UNEXPECTED SUCCESS: ";
 const RAN = /^Ran (\d{1,9}) tests? in (\d{1,9}\.\d+)s$/;
 const VERDICT = /^(?:OK|FAILED|NO TESTS RAN)(?: \([a-z =\d,]{1,200}\))?$/;
 const FOUND = /^Found (\d{1,9}) test\(s\)\.$/;
@@ -54,6 +56,7 @@ class UnittestReader implements Listener {
   #session = new UnittestSession();
   /** Lines whose meaning depends on the next: a rule, or `Ran N tests` and the blank below it. */
   #held: string[] = [];
+  #awaitsTest = false;
 
   get busy(): boolean {
     return this.#session.began || this.#rest.busy;
@@ -80,8 +83,10 @@ class UnittestReader implements Listener {
   }
 
   #opensEntry(text: string): boolean {
-    const [, word, heading] = HEADING.exec(text) ?? [];
-
+    // xmlrunner prints an object in the heading of an unexpected success, and the test on the next line.
+    if (text.startsWith(`${UNEXPECTED_HEADING}<xmlrunner.`)) return this.#awaitsTest = true;
+    const [, word, heading] = HEADING.exec(this.#awaitsTest ? UNEXPECTED_HEADING + text : text) ?? [];
+    this.#awaitsTest = false;
     const test = parseDescription(heading ?? UNPICKLED_HEADING.exec(text)?.[1] ?? "");
     const isInPlace = !word || this.#held.at(-1)?.startsWith("=") || !this.#session.began;
     if (!test || !isInPlace) return false;
