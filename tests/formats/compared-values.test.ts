@@ -9,7 +9,7 @@ const goLog = (...entries: string[]) =>
   describeFailure({ text: entries.map((entry, index) => `    tax_test.go:${index + 1}: ${entry}`).join("\n") });
 const tapFailure = async (...block: string[]) =>
   (await read(["1..1", "not ok 1 - a", "  ---", ...block.map((line) => `  ${line}`), "  ...", ""].join("\n")))
-    .tests[0].failure!;
+    .tests[0].failure ?? assert.fail("no failure");
 
 Deno.test("Go: values that agree are no cause, and context and error texts are no values", () => {
   assert.equal(goLog("got 7, want 7", "disk full").message, "disk full");
