@@ -12,6 +12,7 @@ import { writeLedger } from "../../src/ledger/storage/open.ts";
 import type { Run } from "../../src/model/run.ts";
 import { readReports } from "../../src/sources/reports/read.ts";
 import { withTemporaryFolder } from "../../src/system/files.ts";
+import { DENO_FLAGS } from "../compilers.ts";
 import { DENO, fail, ROOT } from "../shell.ts";
 
 const [RUNS = 1000, TESTS = 10_000] = process.argv.slice(2).map(Number);
@@ -22,7 +23,7 @@ const TARGETS = { query: 1.5, import: 2, bytes: 40 };
 
 type Command = [program: string, ...args: string[]];
 const RUNTIMES: Record<string, Command> = {
-  "deno run": [DENO, "run", "-A", "main.ts"],
+  "deno run": [DENO, "run", ...DENO_FLAGS, "main.ts"],
   "binary": [path.join(ROOT, "dist", "testimony")],
 };
 
