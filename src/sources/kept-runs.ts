@@ -15,7 +15,9 @@ import { heldOrigins, type HeldRun, heldRun, hold } from "./run-cache.ts";
 
 const FORMAT_VERSION = 1;
 export const KEPT_RUNS = 20;
-const TESTS_PER_LINE = 200;
+/** Both are rough: they keep the lines of tests.jsonl few, and short however much the tests printed. */
+const CHARS_PER_LINE = 100_000;
+const CHARS_PER_TEST = 100;
 /** A folder with no run.json is being written, unless it is older than this. */
 const ABANDONED_MS = 60 * 60 * 1000;
 const RUN_ID = /^[0-9a-f]{12}$/;
@@ -39,12 +41,24 @@ export function keptPath(root: string, id: string, ...parts: string[]): string {
   return statePath(root, "local", id, ...parts);
 }
 
+function charsOf({ stdout, stderr, log, failure }: TestResult): number {
+  return (stdout?.length ?? 0) + (stderr?.length ?? 0) + (log?.length ?? 0) + (failure?.traceback?.length ?? 0);
+}
+
 function* testLines({ origin, run }: HeldRun): Generator<string> {
   const stored = (test: TestResult): StoredTest =>
     origin.pytest || isFailing(test) ? test : [test.id, test.status, test.name];
-  for (let start = 0; start < run.tests.length; start += TESTS_PER_LINE) {
-    yield `${JSON.stringify(run.tests.slice(start, start + TESTS_PER_LINE).map(stored))}\n`;
+  let line: StoredTest[] = [];
+  let chars = 0;
+  for (const test of run.tests) {
+    const entry = stored(test);
+    line.push(entry);
+    chars += CHARS_PER_TEST + (Array.isArray(entry) ? 0 : charsOf(entry));
+    if (chars < CHARS_PER_LINE) continue;
+    yield `${JSON.stringify(line)}\n`;
+    [line, chars] = [[], 0];
   }
+  if (line.length > 0) yield `${JSON.stringify(line)}\n`;
 }
 
 async function readHeader(root: string, id: string): Promise<Header | null> {

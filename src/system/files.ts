@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Stats } from "node:fs";
-import { chmod, mkdir, mkdtemp, readdir, readFile, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
+import { chmod, mkdir, mkdtemp, open, readdir, readFile, realpath, rename, rm, stat } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import process from "node:process";
@@ -54,13 +54,23 @@ export async function writeAtomically(
   const draft = `${file}.${randomUUID()}.tmp`;
   try {
     await mkdir(path.dirname(file), { recursive: true });
-    await writeFile(draft, content, { mode });
+    await writePieces(draft, typeof content === "string" || content instanceof Uint8Array ? [content] : content, mode);
     if (mode !== undefined) await chmod(draft, mode);
     await outwaitLocks(() => rename(draft, file));
   } catch (error) {
     await rm(draft, { force: true }).catch(() => {});
     const reason = messageOf(error).replaceAll(draft, file);
     throw new ExpectedError("WriteError", `Could not write ${file}: ${reason}`, { cause: error });
+  }
+}
+
+/** Given an iterable, Bun's `writeFile` gathers all of it in memory. */
+async function writePieces(file: string, pieces: Iterable<string | Uint8Array>, mode?: number): Promise<void> {
+  const handle = await open(file, "w", mode);
+  try {
+    for (const piece of pieces) await handle.writeFile(piece);
+  } finally {
+    await handle.close();
   }
 }
 

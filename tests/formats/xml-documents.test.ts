@@ -156,3 +156,12 @@ Deno.test("TestNG: retries, data providers and a failed set-up are read from the
   assert.equal(testCalled(run, "shop.TillCheck.warmsUp").retries, 1);
   assert.equal(testCalled(run, "shop.TillCheck.addsUp").failure?.actual, "525");
 });
+
+Deno.test("a document too large to parse whole gives the same run, and the same refusals", async () => {
+  const padded = (text: string) => text.replace(/<\/[\w-]+>\s*$/, (end) => `${" ".repeat(5 << 20)}${end}`);
+  for (const text of [recording("jvm/testng.xml"), recording("dotnet/nunit2.xml")]) {
+    assert.deepEqual(await read(padded(text)), await read(text));
+    await assertRefused(read(padded(text).slice(0, -8)), "UnreadableReportError", /cut off/);
+    await assertRefused(read(padded(text) + text), "UnreadableReportError", /second/);
+  }
+});

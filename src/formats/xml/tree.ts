@@ -4,11 +4,14 @@ import { messageOf } from "../../model/errors.ts";
 import { asArray, asObject, asString } from "../../model/json.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { firstLine } from "../../model/text.ts";
-import { countLineBreaks } from "../cursor.ts";
+import { countLineBreaks, TextCursor } from "../cursor.ts";
 import type { OutsideText } from "../format.ts";
 import { secondReport, tooDeep, unreadable } from "../refusals.ts";
+import { walkXml } from "./stream.ts";
 import { type Attributes, localName, unescapeXml } from "./values.ts";
 
+/** The parser takes over fifteen times a document's size in memory, so a larger one goes through the streaming one. */
+const LARGEST_PARSED = 4 << 20;
 const CDATA = "<![CDATA[";
 const POSITION = XMLParser.getMetaDataSymbol() as unknown as symbol;
 /** The parser builds text a character at a time, at some 50 bytes each, except inside elements that it leaves raw. */
@@ -118,13 +121,40 @@ function parse(text: string): unknown {
   }
 }
 
-export async function readTree(pieces: AsyncIterable<string>, outside: OutsideText): Promise<XmlElement> {
-  const whole = (await Array.fromAsync(pieces)).join("").replace(/\r\n?/g, "\n");
+function parseInto(document: XmlElement, whole: string, outside: OutsideText): void {
   const text = upToRootEnd(whole);
   const after = whole.slice(text.length);
   if (after.trim()) outside(after, countLineBreaks(text) + 1);
-  const document = new XmlElement("", {}, 1);
   fill(document, parse(text), lineFinder(text), 1);
+}
+
+function streamInto(document: XmlElement, pieces: AsyncIterable<string>, outside: OutsideText): Promise<void> {
+  const open: XmlElement[] = [];
+  return walkXml(pieces, {
+    get wantsText() {
+      return open.length > 0;
+    },
+    open(name, attributes, line) {
+      const element = new XmlElement(name, attributes, line);
+      (open.at(-1) ?? document).children.push(element);
+      open.push(element);
+    },
+    text(text) {
+      const element = open.at(-1);
+      if (element && element.children.length === 0) element.text += text;
+    },
+    outside,
+    comment() {},
+    close: () => void open.pop(),
+  });
+}
+
+export async function readTree(pieces: AsyncIterable<string>, outside: OutsideText): Promise<XmlElement> {
+  const cursor = new TextCursor(pieces[Symbol.asyncIterator]());
+  const start = await cursor.peek(LARGEST_PARSED);
+  const document = new XmlElement("", {}, 1);
+  if (start.length < LARGEST_PARSED) parseInto(document, start.replace(/\r\n?/g, "\n"), outside);
+  else await streamInto(document, cursor.rest(), outside);
   const [root = document, second] = document.children;
   if (second) throw secondReport(second.line);
   return root;
