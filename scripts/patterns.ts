@@ -27,7 +27,7 @@ async function judgeAll({ job: prefixes, announce }: Watched<string[]>): Promise
     const [head, pump, tail] = Object.values(trouble.recipe).map((part) => JSON.stringify(part));
     print(`${file}:${line}: ${String(pattern).slice(0, 160)}\n  ${trouble.problem}: ${head} + ${pump} × n + ${tail}`);
   }
-  print(`${found.length} expressions: ${bounded} see only bounded text, ${troubled} are in trouble`);
+  print(`${found.length} expressions: ${bounded} are excused, ${troubled} are in trouble`);
   return troubled;
 }
 

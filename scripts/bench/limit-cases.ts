@@ -35,13 +35,14 @@ function repeated(head: string, item: Item, count: number, tail = ""): Case["con
 
 /** As many items as stay under `bytes`. */
 function filling(bytes: number, head: string, item: Item, tail = ""): Case["content"] {
-  return repeated(head, item, Math.floor((bytes - 1000) / item(9_999_999).length), tail);
+  return repeated(head, item, Math.floor((bytes - 1000) / item(10_000_000).length), tail);
 }
 
 const loudCase: Item = (index) => `<testcase name="t${index}"><system-out>${OUTPUT}</system-out></testcase>\n`;
 const quietCase: Item = (index) => `<testcase name="t${index}"/>\n`;
 const goEvent = (Action: string, Test?: string, Output?: string): string =>
   `${JSON.stringify({ Action, Package: "shop", Test, Output })}\n`;
+const tomlRow: Item = (index) => `[[row]]\nid = ${index}\ntags = ["gift"]\n`;
 const row: Item = (index) => `{"id": ${index}, "total": 7.75, "tags": ["gift", "fragile"], "note": null}`;
 
 function fixture(name: string, extension: string, content: Case["content"], expect: RegExp): Case {
@@ -104,6 +105,13 @@ export function limitCases(): Case[] {
       filling(documentBytes, "[", (index) => `${row(index)},\n`, "]"),
       /tokens/,
     ),
+    fixture("over: 10,000,000 TOML values", "toml", repeated("", tomlRow, 2_000_001), /10,000,000 values/),
+    fixture(
+      "over: 30,000,000 items",
+      "json",
+      repeated("[", () => "1,".repeat(1000), 130_000, "1]"),
+      /30,000,000 items/,
+    ),
     under("JUnit of 2 GiB", filling(streamedBytes, "<testsuite>", loudCase, FAILING_CASE), /^FAILED[^]*dropped/),
     gibibyte("many tests", (index) => index % 20 ? `<system-out>${OUTPUT.slice(0, 600)}</system-out>` : stack(10)),
     gibibyte("loud failures", () => `${stack(10)}<system-out>${OUTPUT.repeat(10)}</system-out>`),
@@ -143,16 +151,22 @@ export function limitCases(): Case[] {
       VALID,
     ),
     fixture(
-      "under: JSON fixture of unlike records",
+      "over: 1,000,000 unlike records",
       "json",
       filling(documentBytes, "[", (index) => `{"k${index}": 1},`, "0]"),
-      /^VALID|over the limit/,
+      /1,000,000 unlike/,
     ),
     fixture(
-      "under: TOML fixture of 256 MiB",
+      "over: 5,000,000 keys",
+      "json",
+      filling(documentBytes, "{", (index) => `"${index}":1,`, '"":0}'),
+      /5,000,000 keys/,
+    ),
+    fixture(
+      "under: 10,000,000 TOML values",
       "toml",
-      filling(documentBytes, "", (index) => `[[row]]\nid = ${index}\ntags = ["gift"]\n`),
-      /^VALID|over the limit/,
+      repeated("", tomlRow, 2_000_000),
+      VALID,
     ),
     fixture(
       "under: YAML fixture of 16 MiB",

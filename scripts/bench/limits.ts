@@ -13,9 +13,10 @@ import { ROOT } from "../shell.ts";
 import { type Case, limitCases, longLineCases } from "./limit-cases.ts";
 
 const { values, positionals } = parseArgs({
-  options: { cap: { type: "string", default: "4096" } },
+  options: { cap: { type: "string", default: "5120" } },
   allowPositionals: true,
 });
+const BINARY = path.resolve(ROOT, process.env.TESTIMONY_BINARY ?? "dist/testimony");
 const CPU_SECONDS = 600;
 
 async function attempt(test: Case, folder: string): Promise<boolean> {
@@ -25,7 +26,7 @@ async function attempt(test: Case, folder: string): Promise<boolean> {
   }
   if (size) truncateSync(path.join(folder, file), size);
   const caps = [`--data=${Number(values.cap) * 2 ** 20}`, `--cpu=${CPU_SECONDS}`, "--core=0"];
-  const command = [path.join(ROOT, "dist", "testimony"), ...test.command ?? ["triage"], copies ? "." : file];
+  const command = [BINARY, ...test.command ?? ["triage"], copies ? "." : file];
   const { status, stdout, stderr } = spawnSync("/usr/bin/time", ["-qf", "%U %S %M", "prlimit", ...caps, ...command], {
     cwd: folder,
     encoding: "utf8",

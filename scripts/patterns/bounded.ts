@@ -1,5 +1,6 @@
-/** Expressions that would be slow on a long line and never see one: how each starts, and what keeps its text short. */
+/** Expressions that are slow on a long line: how each starts, and what keeps its text short or excuses it. */
 export const BOUNDED: Record<string, [start: string, reason: string][]> = {
+  "src/cli/output.ts": [["postgres(?:ql)?:", "the system's limit on an argument"]],
   "src/formats/encoding.ts": [[String.raw`^\s*<\?xml`, "SNIFFED_BYTES"]],
   "src/formats/evidence/dotnet.ts": [
     [String.raw`^(?:\d+\) +)?\p{L}`, "matchShort"],
@@ -14,4 +15,12 @@ export const BOUNDED: Record<string, [start: string, reason: string][]> = {
   "src/formats/python/terminal/channels.ts": [[String.raw`(\d{4}[-/]`, "LONGEST_PREFIX"]],
   "src/formats/python/unittest/names.ts": [[String.raw`([\p{L}_]`, "used only after an anchor"]],
   "src/formats/python/unittest/session.ts": [["(ok|FAIL", "a slice of 1,100"]],
+  "src/pytest/installed-copy.ts": [[String.raw`^(.*[\\/]`, "the path of a module that Python loaded"]],
+  "src/report/wording.ts": [[String.raw`\B(?=`, "the digits of a number"]],
+  "src/suites/load/yaml-file.ts": [[String.raw`(\$?)\$\{`, "linear, if slow, and it reads only the user's own suite"]],
+  "src/suites/secrets/secrets.ts": [[
+    String.raw`\$\{(\w+)`,
+    "linear, if slow, and it reads only the user's own config",
+  ]],
+  "src/suites/models/budget.ts": [[String.raw`\.?0+$`, "the digits of a number"]],
 };

@@ -23,7 +23,7 @@ export function processTable(): ProcessRow[] {
       return readdirSync("/proc").filter((name) => /^\d+$/.test(name)).flatMap(rowFromProc);
     }
     const { stdout } = spawnSync("/bin/ps", ["-A", "-o", "pid=,ppid="], { encoding: "utf8" });
-    return [...stdout.matchAll(/(\d+) +(\d+)/g)].map(([, pid, parent]) => [Number(pid), Number(parent)]);
+    return [...stdout.matchAll(/\b(\d+) +(\d+)/g)].map(([, pid, parent]) => [Number(pid), Number(parent)]);
   } catch {
     return [];
   }

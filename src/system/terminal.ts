@@ -63,5 +63,8 @@ export function showControls(text: string): string {
 
 /** CI runners obey `::error::` and `##[error]` wherever a step prints them. */
 export function defuseCiCommands(text: string): string {
-  return text.replace(/^([^\S\n]*):(?=:[a-z])/gim, "$1:\\").replace(/##(?=(?:vso|teamcity)?\[)/g, "#\\#\\");
+  return text.replace(/^([^\S\n\r\u2028\u2029]*):(?=:[a-z])/gim, "$1:\\").replace(
+    /##(?=(?:vso|teamcity)?\[)/g,
+    "#\\#\\",
+  );
 }

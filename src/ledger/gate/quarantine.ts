@@ -17,7 +17,7 @@ const entryShape = z.strictObject({
 
 function parseEntries(text: string, name: string): QuarantineEntry[] {
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, prettyErrors: false, schema: "failsafe" });
+  const document = parseDocument(text, { lineCounter, prettyErrors: false, schema: "failsafe", logLevel: "error" });
   const placeAt = (offset = 0): string => `${name}:${lineCounter.linePos(offset).line}`;
   const refusal = (place: string, problem: string): ExpectedError =>
     new ExpectedError("ConfigParseError", `${place}: ${problem}.`);

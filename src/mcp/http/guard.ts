@@ -45,7 +45,7 @@ export function refusalOf(headers: IncomingHttpHeaders, access: Access): Refusal
   if (!validateOriginHeader(headers.origin, names).ok) {
     return { status: 403, message: "This Origin is not allowed. Start the server with --http-allow-host to add it." };
   }
-  const bearer = /^Bearer +(.+)$/i.exec(headers.authorization ?? "")?.[1] ?? "";
+  const bearer = /^Bearer +(\S.*)$/i.exec(headers.authorization ?? "")?.[1] ?? "";
   if (access.token === undefined || isSameSecret(bearer, access.token)) return null;
   return {
     status: 401,

@@ -41,7 +41,7 @@ export function minuteOf(instant: string): string {
 }
 
 export function shortCommit(commit: string | null): string {
-  return commit?.replace(/^([0-9a-f]{7})[0-9a-f]{33,}$/, "$1") ?? "no commit";
+  return commit?.replace(/^([0-9a-f]{7})[0-9a-f]{33,57}$/, "$1") ?? "no commit";
 }
 
 export function whereAndWhen({ project, branch, variant, commit, at }: RunMeta): string {

@@ -13,7 +13,7 @@ export interface Tree {
   read(file: string): Promise<string | null>;
 }
 
-const TEST_FOLDER = /(?:^|\/)(?:(?:\w+_)?tests?(?:_\w+)?|testing|testdata|__snapshots__)\//;
+const TEST_FOLDER = /(?:^|\/)(?:(?:\w{1,255}_)?tests?(?:_\w{1,255})?|testing|testdata|__snapshots__)\//;
 const TEST_MODULE = /(?:^|\/)(?:test_[^/]*|[^/]*_test|conftest)\.py$/;
 const IMPORT = /^[ \t]*(?:from|import|pytest_plugins)\b[^\n([]*(?:[([][^)\]]{0,5000})?/gm;
 

@@ -28,7 +28,7 @@ const UNMET =
 const DEATH =
   /Fatal Python error: .{1,200}|Windows fatal exception: .{1,200}|\+{3} Timeout \+{3}|Timeout \([\d:.]{1,20}\)!/;
 const KILLED =
-  /(?:^|[ .:])(Killed|Terminated|Segmentation fault|Aborted)(?: {1,200}(?:\(core dumped\)|(?=\S)(?=.{0,200}py.?test)\S.{0,400}))? {0,200}$/m;
+  /(?:^|[ .:])(Killed|Terminated|Segmentation fault|Aborted)(?: +(?:\(core dumped\) *|(?=\S)(?=.{0,200}py.?test).{1,400})| *)$/m;
 const EXIT_CODE =
   /^(?:(?:Error: )?Process completed with exit code (\d+)\.|\S+: exit (-?\d+) \(.*py.?test.*|ERROR: InvocationError for command .*py.?test.* \(exited with code (-?\d+)\))/;
 const UNITTEST_FAILED = /^Ran \d+ tests? in [\d.]+s\n+(FAILED \(.*\))/m;
