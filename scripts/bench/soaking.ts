@@ -112,7 +112,7 @@ async function holdingsOf(pid: number, { cwd, env }: Site): Promise<Holdings> {
     descriptors: readdirSync(`/proc/${pid}/fd`).length,
     children: descendantsOf(pid, processTable()).filter((other) => other !== pid).length,
     temporary: readdirSync(env.TMPDIR),
-    keptRuns: readdirSync(path.join(cwd, ".testimony", "local")).filter((name) => !name.endsWith(".json")).length,
+    keptRuns: readdirSync(path.join(cwd, ".testimony", "local")).filter((name) => !name.includes(".")).length,
   };
 }
 

@@ -9,6 +9,7 @@ export const BOUNDED: Record<string, [start: string, reason: string][]> = {
   "src/formats/evidence/go.ts": [[String.raw`^\s*(\S.*\.(?:go|s))`, "matchShort"]],
   "src/formats/lines/tap-diagnostics.ts": [[String.raw`([^(\n]+):`, "a slice of 1,000"]],
   "src/formats/python/log/anchor.ts": [["", "LONGEST"]],
+  "src/formats/python/log/failures.ts": [[String.raw`([^\\/]{1,255})$`, "a slice of 255"]],
   "src/formats/python/log/notices.ts": [["^(?:(?:Error: )?Process", "a slice of 4,000"]],
   "src/formats/python/log/titles.ts": [[String.raw`^[^\s[]+(?:\[`, "a slice of 2,000"]],
   "src/formats/python/reports/json-report.ts": [[String.raw`, \d+, `, "a slice of 4,000"]],

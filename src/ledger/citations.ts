@@ -39,7 +39,7 @@ export function metaOf({ id, project, branch, commit, at, variant }: StoredRun):
 
 /** pytest's JUnit file has the module's dotted name in front of the classes. */
 function classNameOf(test: KnownTest): string {
-  const scopes = /^([^[]+?)\.py((?:::[^:[]+)*)::/.exec(bareIdOf(test));
+  const scopes = /^([^[]+?)\.py((?:::[^:[]+){0,200})::/.exec(bareIdOf(test));
   return scopes ? scopes.slice(1).join("").replace(/\/|::/g, ".") : test.class_name ?? "";
 }
 
