@@ -1,6 +1,8 @@
 import { CommanderError } from "commander";
 import { EXIT, isExpected } from "../model/errors.ts";
 import { TOOLSETS } from "../operations/catalogue.ts";
+import { cleared } from "../operations/perform.ts";
+import { settingsOf } from "./flags.ts";
 import { interruption } from "./interruption.ts";
 import { exitWhenPipeCloses, printRemark } from "./output.ts";
 import { buildProgram, type Invocation } from "./program.ts";
@@ -19,7 +21,7 @@ export async function runCommandLine(args: string[]): Promise<number> {
     const groupCode = TOOLSETS.find(({ group }) => group?.name === word)?.group?.errorExitCode;
     if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.good : groupCode ?? EXIT.badInput;
     if (isExpected(error)) {
-      printRemark(`error: ${error.name}: ${error.message}`);
+      printRemark(`error: ${error.name}: ${await cleared(error.message, settingsOf(program))}`);
       return interruptedCode() ?? groupCode ?? error.exitCode;
     }
     printRemark(

@@ -28,10 +28,13 @@ export function contentHash(file: string, stamp: string): string {
  */
 export async function stampOfPath(given: string | undefined, place: Place, atRest: boolean): Promise<string> {
   const named = path.resolve(place.cwd, given ?? ".");
-  if (!await isFolder(named) && !named.endsWith(".py")) return fileState(named)?.stamp ?? "";
+  const isProject = await isFolder(named) || named.endsWith(".py");
+  const own = isProject ? "" : fileState(named)?.stamp ?? "";
+  // Any other file is a report, or stands for the project around it. A waiting result goes stale with either.
+  if (!isProject && !(atRest && own)) return own;
   const { root } = await locateProject(named, place);
   const [tracked, files] = await Promise.all([trackedFiles(root), listProjectFiles(root)]);
-  const hash = createHash("sha256");
+  const hash = createHash("sha256").update(own);
   for (const [file, { stamp }] of files) {
     if (atRest || tracked.has(file)) hash.update(`${file}\0${stamp}\0`);
     else if (isCodeOrConfig(file)) hash.update(`${file}\0${contentHash(path.join(root, file), stamp)}\0`);

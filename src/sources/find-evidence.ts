@@ -14,6 +14,7 @@ import { assessNamed, namedEvidence, OTHER_MANIFESTS } from "./named-evidence.ts
 import { type Choice, projectEvidence } from "./project-evidence.ts";
 import { listProjectFiles } from "./project-files.ts";
 import { noteRecent, recentRuns } from "./recent-runs.ts";
+import { heldRun } from "./run-cache.ts";
 import { assess, surveyProject } from "./survey.ts";
 
 const PYTHON_MARKS = [...CONFIG_FILE_NAMES, "setup.py", "conftest.py", ".venv", "venv", CONFIG_FILE];
@@ -64,7 +65,8 @@ export async function keepEvidence(evidence: Evidence, caller: Caller, { asLates
   const { run, stale_reasons: _, ...origin } = evidence;
   const here = await rootOf(undefined, caller);
   const kept_in = origin.named ? here : origin.root ?? here;
-  const warnings = origin.pytest ? [] : await keepRun(kept_in, { origin, run });
+  // The run as it was read lacks this answer's own warnings, which would otherwise outlive their cause.
+  const warnings = origin.pytest ? [] : await keepRun(kept_in, heldRun(origin.run_id) ?? { origin, run });
   warnings.push(...await rememberSavedReport(evidence));
   // A server remembers its runs, but the next command knows only the folder in which it is started.
   const askedFrom = caller.door === "cli" ? [kept_in, here] : [kept_in];

@@ -39,11 +39,13 @@ export function evidenceOfRun(run: Run): Promise<Evidence> {
 export async function namedEvidence(inputs: string[], caller: Caller): Promise<Evidence> {
   const named = inputs.map((input) => path.resolve(caller.cwd, input));
   const onlyFiles = (await Promise.all(named.map(isFile))).every(Boolean);
-  const known = onlyFiles ? heldRun(idOfFiles(named)) : undefined;
+  // Taken before reading, so that what was read is never held under the id of a report that replaced it meanwhile.
+  const idBefore = onlyFiles ? idOfFiles(named) : undefined;
+  const known = idBefore && heldRun(idBefore);
   if (known) return await assessNamed(known);
 
   const { run, files } = await readReports(inputs, caller);
   const local = files[0] === undefined ? undefined : await projectAround(files[0], caller);
-  const id = onlyFiles ? idOfFiles(named) : idOfFiles(files, idOfContent(run));
+  const id = idBefore ?? idOfFiles(files, idOfContent(run));
   return await assessNamed(savedRun(id, run, files, local, true), local);
 }

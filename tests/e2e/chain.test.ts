@@ -183,3 +183,18 @@ Deno.test("the last twenty runs are kept, and one in a newer format is refused",
   const { code, stderr } = await cli(["triage", "--run", ids.at(-1)], { cwd: folder.root });
   assert.deepEqual([code, /NewerFormatError: .*format 99/.test(stderr)], [2, true]);
 });
+
+Deno.test("a report that was passed over is mentioned once, and only while it is there", async () => {
+  using project = makeFolder({
+    "pytest.ini": "",
+    ".report.json": '{"tests": [',
+    "junit.xml": '<testsuite><testcase name="a"/></testsuite>',
+  });
+  await using server = await connect();
+  const mentions = async () =>
+    (await server.call("list_failed_tests", { path: project.root })).warnings
+      .filter((warning: string) => warning.startsWith("Passed over")).length;
+  assert.deepEqual([await mentions(), await mentions()], [1, 1]);
+  rmSync(project.path(".report.json"));
+  assert.equal(await mentions(), 0);
+});

@@ -185,3 +185,10 @@ Deno.test("with a ledger, each group is marked new or known, and a broken ledger
   assert.deepEqual([broken.code, broken.result.groups.length], [1, 2]);
   assert.match(broken.result.warnings[0], /no history/);
 });
+
+Deno.test("--redact also covers an error that quotes the input", async () => {
+  using folder = makeFolder({ "a.json": '{"a": "pass", "login[DB_PASSWORD=hunter2hunter2]": "odd"}' });
+  const { stderr } = await cli(["triage", "a.json", "--redact"], { cwd: folder.root });
+  assert.match(stderr, /^error: .*login/);
+  assert.doesNotMatch(stderr, /hunter2/);
+});

@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
-import { symlinkSync } from "node:fs";
+import { renameSync, symlinkSync } from "node:fs";
 import { makeRun, makeTest } from "../../src/model/run.ts";
+import type { Caller } from "../../src/sources/evidence.ts";
+import { namedEvidence } from "../../src/sources/named-evidence.ts";
 import { withRunnableIds } from "../../src/sources/node-ids.ts";
 import { listProjectFiles } from "../../src/sources/project-files.ts";
 import { changesSince, rememberSnapshot, snapshotAfterRun } from "../../src/sources/snapshot.ts";
@@ -62,4 +64,23 @@ Deno.test("source lines come only from the project's code, and only while they m
     null,
     null,
   ]);
+});
+
+// Windows does not let an open file be replaced.
+Deno.test("a report replaced in mid-read is read again", { ignore: Deno.build.os === "windows" }, async () => {
+  const report = (name: string) => `<testsuite><testcase name="${name}"/></testsuite>`;
+  using folder = makeFolder({ "pytest.ini": "", "junit.xml": report("0") });
+  let version = 0;
+  // The reader looks at its signal after each chunk, which is when a runner writes here.
+  const busy = {
+    get aborted() {
+      folder.write({ draft: report(String(++version)) });
+      renameSync(folder.path("draft"), folder.path("junit.xml"));
+      return false;
+    },
+  };
+  const nameRead = async (signal: { aborted: boolean }) =>
+    (await namedEvidence(["junit.xml"], { cwd: folder.root, signal } as Caller)).run.tests[0].name;
+  assert.notEqual(await nameRead(busy), String(version));
+  assert.equal(await nameRead({ aborted: false }), String(version));
 });
