@@ -12,7 +12,7 @@ const BELOW_FEATURES = [...GATHERING, ...PURE, ...GROUND];
 
 const ALLOWED_IMPORTS: Record<string, string[]> = {
   cli: ["mcp", "operations", ...GROUND],
-  mcp: ["operations", "analysis", ...GROUND],
+  mcp: ["operations", ...GROUND],
   operations: [...FEATURES, ...BELOW_FEATURES],
   ...Object.fromEntries(FEATURES.map((feature) => [feature, BELOW_FEATURES])),
   sources: ["pytest", ...PURE, ...GROUND],

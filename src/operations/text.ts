@@ -1,5 +1,6 @@
 // Pieces that the views of many operations share.
 import path from "node:path";
+import { placeOf } from "../analysis/frames.ts";
 import type { Counts, Frame, Verdict } from "../model/run.ts";
 import { plural } from "../model/text.ts";
 import type { Style } from "../system/terminal.ts";
@@ -24,7 +25,7 @@ export function countsText({ total, passed, failed, skipped }: Counts): string {
 }
 
 export function placeText(frame: Pick<Frame, "file" | "line" | "function">, style: Style, root?: string): string {
-  const place = style.cyan(frame.line === null ? frame.file : `${frame.file}:${frame.line}`);
+  const place = style.cyan(placeOf(frame));
   const linked = root === undefined ? place : style.link(place, path.resolve(root, frame.file), frame.line);
   return frame.function ? `${linked} in ${frame.function}` : linked;
 }

@@ -1,6 +1,7 @@
 import path from "node:path";
 import { ExpectedError } from "../model/errors.ts";
 import { firstHolding, isFile, isFolder, namesIn } from "../system/files.ts";
+import { searchFolders } from "../system/programs.ts";
 import { environmentsOf, type Host } from "./environments.ts";
 import type { Project } from "./project.ts";
 
@@ -38,11 +39,9 @@ async function bestOf(candidates: string[]): Promise<string | undefined> {
 /** Every file on PATH that the names could mean, in the order of the search. */
 export function pathCandidates(names: string[], { platform, env }: Host): string[] {
   const windows = platform === "win32";
-  const { delimiter, join } = windows ? path.win32 : path.posix;
+  const { join } = windows ? path.win32 : path.posix;
   // The Store's python.exe only opens the Store.
-  const folders = (env.PATH ?? env.Path ?? "").split(delimiter).filter((folder) =>
-    folder && !/WindowsApps/.test(folder)
-  );
+  const folders = searchFolders(env, platform).filter((folder) => !/WindowsApps/.test(folder));
   const files = names.map((name) => windows && !name.endsWith(".exe") ? `${name}.exe` : name);
   return folders.flatMap((folder) => files.map((file) => join(folder, file)));
 }

@@ -1,8 +1,7 @@
 // Where a project's own pytest runs leave their reports.
-import { homedir } from "node:os";
 import path from "node:path";
 import process from "node:process";
-import { readTextOrNull } from "../system/files.ts";
+import { expandHome, readTextOrNull } from "../system/files.ts";
 import type { Environment } from "../system/process.ts";
 import { wordsOf } from "./config.ts";
 import { parseIni } from "./ini.ts";
@@ -25,8 +24,10 @@ function optionValue(args: string[], flags: string[]): string | undefined {
 }
 
 function expanded(file: string, environment: Environment): string {
-  return file.replace(/^~(?=[\\/])/, () => homedir())
-    .replace(/\$(\w+)|\$\{(\w+)\}/g, (whole, bare, braced) => environment[bare ?? braced] ?? whole);
+  return expandHome(file).replace(
+    /\$(\w+)|\$\{(\w+)\}/g,
+    (whole, bare, braced) => environment[bare ?? braced] ?? whole,
+  );
 }
 
 async function toxArguments(root: string): Promise<string[]> {

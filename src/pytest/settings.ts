@@ -1,13 +1,13 @@
 // The `pytest:` block of testimony.yaml. MCP clients scrub the environment, so what a run needs is written here.
-import { homedir } from "node:os";
 import path from "node:path";
 import { z } from "zod";
 import { ExpectedError, messageOf } from "../model/errors.ts";
 import { asObject } from "../model/json.ts";
 import { firstLine } from "../model/text.ts";
+import { parseTimeout } from "../model/time.ts";
 import { findConfigFile } from "../system/config-file.ts";
 import { readEnvFile } from "../system/env-file.ts";
-import { readTextOrNull } from "../system/files.ts";
+import { expandHome, readTextOrNull } from "../system/files.ts";
 import type { Environment } from "../system/process.ts";
 import { wordsOf } from "./config.ts";
 
@@ -33,18 +33,15 @@ export interface PytestSettings {
   timeoutSeconds?: number;
 }
 
-const SECONDS_IN = { ms: 0.001, s: 1, m: 60, h: 3600 };
-
 function secondsOf(timeout: number | string): number {
-  const parts = [...String(timeout).matchAll(/(\d+(?:\.\d+)?)(ms|s|m|h)?/gy)];
-  const seconds = parts.reduce((sum, [, n, unit = "s"]) => sum + Number(n) * SECONDS_IN[unit as "s"], 0);
-  if (seconds > 0 && parts.map(([whole]) => whole).join("") === String(timeout)) return seconds;
+  const ms = parseTimeout(String(timeout));
+  if (ms) return ms / 1000;
   throw new Error(`pytest.timeout: "${timeout}" is no duration. Write seconds, or something like 10m`);
 }
 
 /** A path is relative to the config file; a bare name is left for PATH. */
 export function programPath(program: string, folder: string): string {
-  return /[\\/]/.test(program) ? path.resolve(folder, program.replace(/^~(?=[\\/])/, () => homedir())) : program;
+  return /[\\/]/.test(program) ? path.resolve(folder, expandHome(program)) : program;
 }
 
 async function parseSettings(text: string, file: string): Promise<PytestSettings> {

@@ -1,6 +1,7 @@
 // Reports as runs with an id. The same files give the same id, so asking again reads and stores nothing twice.
 import { createHash } from "node:crypto";
 import { isFailing, type Run } from "../model/run.ts";
+import { hasOffset } from "../model/time.ts";
 import { VERSION } from "../model/version.ts";
 import { type Caller, type Origin } from "./evidence.ts";
 import { withRunnableIds } from "./node-ids.ts";
@@ -39,7 +40,7 @@ function currentUntil({ started_at = "", duration_ms = 0 }: Run, files: string[]
   const written = files.reduce((oldest, file) => Math.min(oldest, fileState(file)?.modifiedMs ?? oldest), Infinity);
   if (written === Infinity) return undefined;
   const stamped = Date.parse(started_at);
-  const copiedAfterMs = COPIED_AFTER_MS[/(?:Z|[+-]\d\d:?\d\d)$/.test(started_at) ? "zoned" : "local"];
+  const copiedAfterMs = COPIED_AFTER_MS[hasOffset(started_at) ? "zoned" : "local"];
   // A named report often comes from another CI job, and is older than a fresh checkout of the very same code.
   if (!named && written > stamped + duration_ms + copiedAfterMs) return stamped;
   // Some reporters stamp the start of the run, and some its end.

@@ -10,6 +10,7 @@ export interface SourceLine {
   text: string;
 }
 
+export const MOST_LINES_BEFORE = 8;
 const MAX_SOURCE_BYTES = 4 * 1024 * 1024;
 const MAX_LINE_CHARS = 200;
 const CODE_FILE = /\.(?:pyi?|[cm]?[jt]sx?|vue|svelte|java|kts?|scala|groovy|go|rs|cs|fs|rb|php|c|cc|cpp|h|hpp|swift)$/;
@@ -55,6 +56,12 @@ export async function sourceAround(
     return { line: first + index, text: text.trim() ? indent + firstLine(text, MAX_LINE_CHARS) : "" };
   });
   return shown.slice(shown.findIndex(({ text }) => text), shown.findLastIndex(({ text }) => text) + 1);
+}
+
+/** The lines around a frame, or else the one line that the frame itself recorded. */
+export async function sourceOrRecorded(frame: Frame, root?: string): Promise<SourceLine[]> {
+  const onDisk = root === undefined ? null : await sourceAround(frame, root, { before: MOST_LINES_BEFORE });
+  return onDisk ?? (frame.source ? [{ line: frame.line ?? 0, text: firstLine(frame.source) }] : []);
 }
 
 /** The lines with their numbers and without their common indentation, and `>` on the one that failed. */

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Stats } from "node:fs";
 import { chmod, mkdir, mkdtemp, open, readdir, readFile, realpath, rename, rm, stat } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { homedir, tmpdir } from "node:os";
 import path from "node:path";
 import process from "node:process";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -84,6 +84,10 @@ export async function withTemporaryFolder<T>(use: (folder: string) => Promise<T>
       if (process.platform !== "win32") throw error;
     });
   }
+}
+
+export function expandHome(file: string): string {
+  return file.replace(/^~(?=[\\/])/, () => homedir());
 }
 
 /** The folder itself, then each folder above it. */

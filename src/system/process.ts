@@ -3,6 +3,7 @@ import { type ChildProcess, spawn, spawnSync } from "node:child_process";
 import process from "node:process";
 import { StringDecoder } from "node:string_decoder";
 import { ExpectedError } from "../model/errors.ts";
+import { LONGEST_TIMER_MS } from "../model/time.ts";
 import { descendantsOf, processTable } from "./process-table.ts";
 import { definedVariables, type Environment, findProgram, windowsCommandLine, windowsTreeKill } from "./programs.ts";
 
@@ -132,7 +133,7 @@ export function runProcess(command: string, args: string[], options: RunOptions)
       const tree = child.pid === undefined ? [] : [child.pid, ...descendantsOf(child.pid, processTable())];
       Promise.resolve(options.beforeTimeout?.(tree)).then(stop, stop);
     };
-    let timer = options.timeoutMs ? setTimeout(expire, Math.min(options.timeoutMs, 2 ** 31 - 1)) : undefined;
+    let timer = options.timeoutMs ? setTimeout(expire, Math.min(options.timeoutMs, LONGEST_TIMER_MS)) : undefined;
     options.signal?.addEventListener("abort", stop);
 
     const release = (): void => {

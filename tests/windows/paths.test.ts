@@ -37,8 +37,8 @@ Deno.test("source is quoted without its byte order mark or carriage returns", as
   assert.deepEqual(lines?.map(({ text }) => text), ["rate = 1", "total = 2"]);
 });
 
-Deno.test("Python is looked for as an .exe on Path, but not in the Store's stubs", () => {
-  const env = { Path: "C:\\Users\\Dev\\AppData\\Local\\Microsoft\\WindowsApps;C:\\Python312" };
+Deno.test("Python is looked for as an .exe on Path, quoted or not, but not in the Store's stubs", () => {
+  const env = { Path: 'C:\\Users\\Dev\\AppData\\Local\\Microsoft\\WindowsApps;"C:\\Python312"' };
   const found = pathCandidates(["python", "py.exe"], { ...HOST, env }).filter((file) => file.endsWith(".exe"));
   assert.deepEqual(found, ["C:\\Python312\\python.exe", "C:\\Python312\\py.exe"]);
 });

@@ -6,13 +6,13 @@ import { isFailing, type TestResult } from "../../model/run.ts";
 import { tailOrNull } from "../../model/text.ts";
 import type { Evidence } from "../../sources/evidence.ts";
 import { isPytestProject, latestEvidence } from "../../sources/find-evidence.ts";
-import { numberedSource } from "../../sources/source-lines.ts";
+import { numberedSource, sourceOrRecorded } from "../../sources/source-lines.ts";
 import { isFolder } from "../../system/files.ts";
 import type { Context } from "../operation.ts";
+import { failureFields } from "./failure-fields.ts";
 import { type EvidenceInput, gather, presentable, requireTests } from "./gather.ts";
 import type { TestFailure } from "./get-test-failure.ts";
 import { chainProvenanceOf } from "./provenance.ts";
-import { sourceOrRecorded } from "./triage/group.ts";
 
 const FRAMES = 10;
 
@@ -59,19 +59,14 @@ function failingTest(evidence: Evidence, wanted: string): TestResult {
 export async function readFailure(input: FailureInput, context: Context): Promise<TestFailure> {
   const evidence = await evidenceFor(input, context);
   requireTests(evidence);
-  const { id, status, failure, stdout, stderr, log, duration_ms } = failingTest(evidence, input.test_name);
+  const test = failingTest(evidence, input.test_name);
+  const { failure, stdout, stderr, log, duration_ms } = test;
   const tail = (text?: string | null): string | null => tailOrNull(text, input.max_output_chars);
   const frames = ownFrames(failure, evidence.run.root ?? evidence.root).slice(-FRAMES);
   const location = frames.at(-1);
   const source = location ? await sourceOrRecorded(location, evidence.root ?? context.cwd) : [];
   return {
-    nodeid: id,
-    outcome: status === "error" ? "error" : "failed",
-    error_type: failure?.error_type ?? null,
-    message: failure?.message ?? null,
-    traceback: tail(failure?.traceback),
-    actual: tail(failure?.actual),
-    expected: tail(failure?.expected),
+    ...failureFields(test, input.max_output_chars),
     stdout: tail(stdout),
     stderr: tail(stderr),
     log: tail(log),

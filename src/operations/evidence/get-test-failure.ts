@@ -3,18 +3,13 @@ import { defineOperation, type Operation } from "../operation.ts";
 import { interpreter, maxOutputChars, projectPath, refresh, runId, timeout } from "../parameters.ts";
 import { projectStamp } from "../project-stamp.ts";
 import { frameShape, nullableText } from "../shapes.ts";
+import { failureFieldsShape } from "./failure-fields.ts";
 import { provenanceShape } from "./provenance.ts";
 import { locationShape } from "./triage/shape.ts";
 import { failureText } from "./views/failure.ts";
 
 const output = z.object({
-  nodeid: z.string(),
-  outcome: z.enum(["failed", "error"]),
-  error_type: nullableText,
-  message: nullableText,
-  traceback: nullableText,
-  actual: nullableText,
-  expected: nullableText,
+  ...failureFieldsShape.shape,
   stdout: nullableText,
   stderr: nullableText,
   log: nullableText,

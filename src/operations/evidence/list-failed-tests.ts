@@ -1,14 +1,12 @@
 import { z } from "zod";
 import { isFailing, verdictOf, VERDICTS } from "../../model/run.ts";
 import { defineOperation, type Operation } from "../operation.ts";
-import { interpreter, projectPath, refresh, runId, timeout } from "../parameters.ts";
+import { interpreter, PAGE, projectPath, refresh, runId, timeout } from "../parameters.ts";
 import { projectStamp } from "../project-stamp.ts";
 import { countsShape, nullableText } from "../shapes.ts";
 import { warningLines } from "../text.ts";
 import { chainProvenanceOf, provenanceShape } from "./provenance.ts";
 import { provenanceLines, verdictLine } from "./views/heading.ts";
-
-const PAGE = 200;
 
 export const listFailedTests: Operation = defineOperation({
   name: "list_failed_tests",

@@ -4,10 +4,9 @@ import { ExpectedError, isExpected } from "../../model/errors.ts";
 import { isFailing, type Run, verdictOf, VERDICTS } from "../../model/run.ts";
 import { tailOrNull } from "../../model/text.ts";
 import { defineOperation, type Operation } from "../operation.ts";
-import { maxOutputChars } from "../parameters.ts";
+import { maxOutputChars, PAGE } from "../parameters.ts";
 import { countsShape, nullableText } from "../shapes.ts";
-
-const PAGE = 200;
+import { failureFields, failureFieldsShape } from "./failure-fields.ts";
 
 async function readText(text: string): Promise<Run> {
   const { readReportText } = await import("../../formats/read.ts");
@@ -43,13 +42,7 @@ export const parsePytestOutput: Operation = defineOperation({
     warnings: z.array(z.string()),
     failures: z.array(z.object({
       test_name: z.string(),
-      nodeid: z.string(),
-      outcome: z.enum(["failed", "error"]),
-      error_type: nullableText,
-      message: nullableText,
-      traceback: nullableText,
-      actual: nullableText,
-      expected: nullableText,
+      ...failureFieldsShape.shape,
       captured_stdout: nullableText,
       captured_stderr: nullableText,
       captured_log: nullableText,
@@ -79,13 +72,7 @@ export const parsePytestOutput: Operation = defineOperation({
     const tail = (text?: string | null): string | null => tailOrNull(text, max_output_chars);
     const failures = failing.slice(offset, offset + PAGE).map((test) => ({
       test_name: titleOf(test.id),
-      nodeid: test.id,
-      outcome: test.status === "error" ? "error" as const : "failed" as const,
-      error_type: test.failure?.error_type ?? null,
-      message: test.failure?.message ?? null,
-      traceback: tail(test.failure?.traceback),
-      actual: tail(test.failure?.actual),
-      expected: tail(test.failure?.expected),
+      ...failureFields(test, max_output_chars),
       captured_stdout: tail(test.stdout?.trim()),
       captured_stderr: tail(test.stderr?.trim()),
       captured_log: tail(test.log?.trim()),

@@ -1,5 +1,6 @@
 // The fields with which every answer about a run says where it came from, and how old it is.
 import { z } from "zod";
+import { hasOffset } from "../../model/time.ts";
 import type { Evidence } from "../../sources/evidence.ts";
 import { nullableText } from "../shapes.ts";
 
@@ -28,7 +29,7 @@ export function provenanceOf({ run_id, source, stale_reasons, run }: Evidence): 
     source,
     stale: stale_reasons.length > 0,
     stale_reasons,
-    generated_at: known ? /(?:Z|[+-]\d\d:?\d\d)$/.test(stamp) ? localTime(instant) : stamp : null,
+    generated_at: known ? hasOffset(stamp) ? localTime(instant) : stamp : null,
     age_seconds: known ? Math.round((Date.now() - instant) / 100) / 10 : null,
   };
 }

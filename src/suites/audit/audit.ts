@@ -3,13 +3,13 @@ import { Buffer } from "node:buffer";
 import { ExpectedError } from "../../model/errors.ts";
 import { isObject, type JsonObject } from "../../model/json.ts";
 import { firstLine } from "../../model/text.ts";
+import { parseTimeout } from "../../model/time.ts";
 import { type Project, splitPair } from "../load/project.ts";
 import type { Redactor } from "../secrets/redactor.ts";
 import { suggest } from "../suggest.ts";
 import { Connection, type ServerSpec } from "../targets/connection.ts";
 import { describeNoise } from "../targets/link.ts";
 import { serverFromWords } from "../targets/server-words.ts";
-import { parseDuration } from "../time.ts";
 import { asText, parseJson } from "../values.ts";
 import { type Finding, finding } from "./finding.ts";
 import { listFindings, sizeOf } from "./list-rules.ts";
@@ -62,7 +62,7 @@ function specOf(
   { server, header = [], protocol, timeout }: AuditOptions,
   { workspace, redactor }: Project,
 ): ServerSpec {
-  const ms = parseDuration(/^[\d.]+$/.test(timeout) ? `${timeout}s` : timeout);
+  const ms = parseTimeout(timeout);
   if (!ms) throw new ExpectedError("UsageError", `--timeout ${timeout} is no duration. Write it like 30s or 2m.`);
   const headers = Object.fromEntries(header.map((line) => splitPair(line, "--header", ":").map((part) => part.trim())));
   redactor.addCredentials(headers);

@@ -1,6 +1,6 @@
 // The pieces from which the shapes of suite and project files are made.
 import { z } from "zod";
-import { parseDuration } from "../time.ts";
+import { parseDuration } from "../../model/time.ts";
 
 export interface KeyRules {
   /** A block without any of these keys says nothing. */

@@ -1,12 +1,13 @@
 // Live model calls for one suite: keys, budget, retries and fallbacks.
 import { messageOf } from "../../model/errors.ts";
 import { firstLine, plural } from "../../model/text.ts";
+import { formatDuration } from "../../model/time.ts";
+import { pause, withDeadline } from "../deadlines.ts";
 import type { Access } from "../load/plan.ts";
 import type { Project } from "../load/project.ts";
 import { RunError } from "../outcome.ts";
 import type { Usage } from "../results/summary.ts";
 import { Secrets } from "../secrets/secrets.ts";
-import { formatDuration, pause, withDeadline } from "../time.ts";
 import { type Purse, usageOf } from "./budget.ts";
 import { type Chat, type ChatRequest, ModelError, type Reply } from "./chat.ts";
 import { type Endpoint, endpointOf } from "./endpoints.ts";

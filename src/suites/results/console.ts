@@ -1,8 +1,8 @@
 // A run's result as text: the verdict first and last, and between them what did not pass and why.
 import { keepEnds, plural } from "../../model/text.ts";
+import { formatDuration } from "../../model/time.ts";
 import { formatCost } from "../models/budget.ts";
 import { SUITE_EXIT } from "../outcome.ts";
-import { formatDuration } from "../time.ts";
 import { shortened } from "../values.ts";
 import { faultLines, idOf, passRateLine, worstRun } from "./as-run.ts";
 import { type RunResult, statusOf, type Summary, tally, type TestSummary } from "./summary.ts";

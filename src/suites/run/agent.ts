@@ -1,11 +1,11 @@
 // The driving model: it answers each user turn, and its tool calls run for real.
 import { isObject } from "../../model/json.ts";
+import { pause } from "../deadlines.ts";
 import type { Message, ToolRequest } from "../models/chat.ts";
 import { drivingModels } from "../models/names.ts";
 import { type Answer, failedAnswer, plainAnswer } from "../targets/answer.ts";
 import { fuzzedResult, fuzzOf } from "../targets/fuzz.ts";
 import { doneToolOf, type Toolbox } from "../targets/toolbox.ts";
-import { pause } from "../time.ts";
 import { own } from "../values.ts";
 import type { Stage } from "./stage.ts";
 

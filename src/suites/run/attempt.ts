@@ -1,9 +1,11 @@
 // One attempt at one run of a test: connect, talk or call, disconnect, assert.
 import path from "node:path";
 import { isExpected } from "../../model/errors.ts";
+import { formatDuration } from "../../model/time.ts";
 import { confine } from "../../system/confinement.ts";
 import { evaluate } from "../assertions/evaluate.ts";
 import { checkCall } from "../assertions/expectations.ts";
+import { withDeadline } from "../deadlines.ts";
 import type { RunnableTest } from "../load/plan.ts";
 import { fillForRun } from "../load/templates.ts";
 import type { AnswerCache } from "../models/cache.ts";
@@ -15,7 +17,6 @@ import type { Verdict } from "../results/summary.ts";
 import { Connection } from "../targets/connection.ts";
 import { noObservations, type Observations } from "../targets/link.ts";
 import { declaredToolbox, serverToolbox, type Toolbox } from "../targets/toolbox.ts";
-import { formatDuration, withDeadline } from "../time.ts";
 import { shown } from "../workspace.ts";
 import { noteUnchecked, noteUnknownTools } from "./cautions.ts";
 import { converse } from "./conversation.ts";

@@ -1,7 +1,7 @@
 // A server at a URL. Every exchange is noted, no redirect is followed, and an endless answer is cut off.
 import { type FetchLike, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { formatBytes, LIMITS } from "../../model/limits.ts";
-import { withDeadline } from "../time.ts";
+import { withDeadline } from "../deadlines.ts";
 import { type Exchange, FLOOD_BYTES, type Link, type Lose, networkReason, type Observations } from "./link.ts";
 
 const MAX_EXCHANGES = 1000;

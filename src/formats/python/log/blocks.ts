@@ -29,7 +29,7 @@ const SHOWS_OUTPUT = /^(?:X?FAILURES|ERRORS|X?PASSES|warnings summary|(?:Capture
 const MESSAGE_LINES = 200;
 const MOST_LINES = 5 * LIMITS.testsPerRun;
 
-export const START_TITLE = "test session starts";
+const START_TITLE = "test session starts";
 export const CAPTURED = /^Captured (stdout|stderr|log)(?: (?:setup|call|teardown))?$/;
 
 export function isCaptured(block: Block): boolean {

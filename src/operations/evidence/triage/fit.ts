@@ -5,6 +5,7 @@ import { verdictOf } from "../../../model/run.ts";
 import { keepEnds } from "../../../model/text.ts";
 import { type Evidence, withWarnings } from "../../../sources/evidence.ts";
 import { PLAIN } from "../../../system/terminal.ts";
+import { DEFAULT_CHARS, PAGE } from "../../parameters.ts";
 import { provenanceOf } from "../provenance.ts";
 import { groupText, triageText } from "../views/triage.ts";
 import {
@@ -19,9 +20,6 @@ import {
   LAVISH,
 } from "./group.ts";
 import type { Triage, TriageGroup } from "./shape.ts";
-
-const PAGE = 200;
-const DEFAULT_CHARS = 8000;
 
 export interface Selection {
   max_chars: number;

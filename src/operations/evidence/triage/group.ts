@@ -3,7 +3,7 @@ import { ownFrames, placeOf } from "../../../analysis/frames.ts";
 import type { FailureGroup } from "../../../analysis/groups.ts";
 import type { Frame, TestResult } from "../../../model/run.ts";
 import { firstLine, keepEnds, keepTail } from "../../../model/text.ts";
-import { numberedSource, sourceAround, type SourceLine } from "../../../sources/source-lines.ts";
+import { MOST_LINES_BEFORE, numberedSource, type SourceLine, sourceOrRecorded } from "../../../sources/source-lines.ts";
 import type { Example, TriageGroup } from "./shape.ts";
 
 export interface Detail {
@@ -21,7 +21,14 @@ export const BARE: Detail = { tests: 1, text: 60, output: 0, linesBefore: -1, lo
 export const BRIEF: Detail = { tests: 2, text: 160, output: 0, linesBefore: 0, locals: 0, callers: 0 };
 export const FAIR: Detail = { tests: 3, text: 300, output: 200, linesBefore: 2, locals: 4, callers: 2 };
 export const FULL: Detail = { tests: 5, text: 700, output: 500, linesBefore: 4, locals: 8, callers: 4 };
-export const LAVISH: Detail = { tests: 20, text: 3000, output: 2000, linesBefore: 8, locals: 16, callers: 10 };
+export const LAVISH: Detail = {
+  tests: 20,
+  text: 3000,
+  output: 2000,
+  linesBefore: MOST_LINES_BEFORE,
+  locals: 16,
+  callers: 10,
+};
 
 /** Python's default repr. */
 const SAYS_NOTHING = /^<(?:function |module |\S+ object at 0x)/;
@@ -43,11 +50,6 @@ export async function groupEvidence(
   const location = frames.at(-1);
   const source = location ? await sourceOrRecorded(location, roots.local) : [];
   return { group, example, frames, source };
-}
-
-export async function sourceOrRecorded(frame: Frame, root?: string): Promise<SourceLine[]> {
-  const onDisk = root === undefined ? null : await sourceAround(frame, root, { before: LAVISH.linesBefore, after: 1 });
-  return onDisk ?? (frame.source ? [{ line: frame.line ?? 0, text: firstLine(frame.source) }] : []);
 }
 
 /** Long values are cut around their first difference, since equal heads and tails would make them look the same. */
