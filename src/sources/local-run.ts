@@ -1,11 +1,13 @@
 // Runs a project's pytest and keeps the run, with what the project looked like at the time, and its failures for `verify`.
 import { randomUUID } from "node:crypto";
+import path from "node:path";
 import type { Work } from "../model/progress.ts";
 import { verdictOf } from "../model/run.ts";
 import { withCopyChecked } from "../pytest/installed-copy.ts";
 import { launcherFor } from "../pytest/launcher.ts";
 import type { Project } from "../pytest/project.ts";
 import { reportPaths } from "../pytest/report-paths.ts";
+import { CONFIG_FILE } from "../system/config-file.ts";
 import type { Environment } from "../system/process.ts";
 import { type Evidence, inheritedOptions, type Origin, PYTEST_RUN, withWarnings } from "./evidence.ts";
 import { type ObservedOutcome, type ObservedRequest, runObserved } from "./failures/circumstances.ts";
@@ -39,6 +41,14 @@ export function bytecodeGuard(files: ProjectFiles): Environment {
   return justEdited ? { PYTHONDONTWRITEBYTECODE: "1" } : {};
 }
 
+/** Files that are not the project's own, and that would change how pytest is started if they came to exist. */
+function decidingFiles({ root, workspace }: Project): string[] {
+  return workspace.flatMap((folder) => [
+    ...folder === root ? [] : [path.join(folder, CONFIG_FILE)],
+    ...[".venv", "venv"].map((name) => path.join(folder, name, "pyvenv.cfg")),
+  ]);
+}
+
 export async function runAndKeep(project: Project, request: LocalRequest, work: Work): Promise<LocalRun> {
   const { root } = project;
   const { args, interpreter } = request;
@@ -55,7 +65,8 @@ export async function runAndKeep(project: Project, request: LocalRequest, work: 
   const origin: Origin = { run_id: makeRunId(randomUUID()), source: PYTEST_RUN, files: [], root, pytest };
   // Installing a package changes its folder, and is as much a change to the project as an edit.
   const outside = [...project.settings.files, ...outcome.packages ? [outcome.packages] : []];
-  const around = { outside, reports, imported: outcome.imported, startedMs: started_ms };
+  const watched = [...outside, ...decidingFiles(project)];
+  const around = { outside: watched, reports, imported: outcome.imported, startedMs: started_ms };
   const { snapshot, files, rewritten } = await snapshotAfterRun(root, before, around);
   if (rewritten.length > 0 && verdictOf(run) === "PASSED") {
     run.warnings.push(`Changed during the run, and taken for its output: ${someOf(rewritten)}.`);

@@ -1,8 +1,8 @@
 // Ways in which a pass could outlive what it was about.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { renameSync, utimesSync } from "node:fs";
-import { pythonOf } from "../../scripts/python-environments.ts";
+import { renameSync, symlinkSync, utimesSync } from "node:fs";
+import { environmentFolder, pythonOf } from "../../scripts/python-environments.ts";
 import { cli, cliJson } from "../support/binary.ts";
 import { makeFolder, makeProject } from "../support/folder.ts";
 
@@ -38,6 +38,27 @@ Deno.test("a selection in PYTEST_ADDOPTS is shown, and its pass is not reused wi
   assert.deepEqual([narrow.verdict, narrow.selection], ["PASSED", "-k good"]);
   assert.equal((await triage(project, env)).run_id, narrow.run_id);
   assert.equal((await triage(project)).verdict, "FAILED");
+});
+
+Deno.test("a pass is not reused once settings appear above the project", async () => {
+  using repository = makeProject({
+    "app/pytest.ini": "",
+    "app/test_x.py": "import os\ndef test_a(): assert 'STRICT' not in os.environ\n",
+  });
+  repository.git("init");
+  const app = { root: repository.path("app") };
+  const first = await triage(app);
+  assert.deepEqual([first.verdict, (await triage(app)).run_id], ["PASSED", first.run_id]);
+  repository.write({ "testimony.yaml": "pytest: { env: { STRICT: 1 } }\n" });
+  assert.equal((await triage(app)).verdict, "FAILED");
+});
+
+Deno.test("a pass is not reused once the project gets an environment of its own", async () => {
+  using project = makeFolder({ "test_x.py": "import pytest\ndef test_a(): assert pytest.version_tuple[0] == 8\n" });
+  const env = { VIRTUAL_ENV: environmentFolder("pytest8") };
+  assert.equal((await triage(project, env)).verdict, "PASSED");
+  symlinkSync(environmentFolder("pytest9"), project.path(".venv"), "junction");
+  assert.equal((await triage(project, env)).verdict, "FAILED");
 });
 
 Deno.test("a pass under another interpreter is not the project's", async () => {
