@@ -1,6 +1,6 @@
 // Work that may outlast one call. A repeated call joins it, and its result is handed over once.
 import type { Progress } from "../model/progress.ts";
-import { cancelled } from "../system/process.ts";
+import { cancelled } from "../model/errors.ts";
 
 type Listener = (update: Progress) => void;
 

@@ -61,3 +61,7 @@ export function messageOf(error: unknown): string {
 export function codeOf(error: unknown): string | undefined {
   return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;
 }
+
+export function cancelled(): ExpectedError {
+  return new ExpectedError("CancelledError", "The work was cancelled before it finished.");
+}

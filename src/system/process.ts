@@ -2,7 +2,7 @@
 import { type ChildProcess, spawn, spawnSync } from "node:child_process";
 import process from "node:process";
 import { StringDecoder } from "node:string_decoder";
-import { ExpectedError } from "../model/errors.ts";
+import { cancelled } from "../model/errors.ts";
 import { LONGEST_TIMER_MS } from "../model/time.ts";
 import { descendantsOf, processTable } from "./process-table.ts";
 import { definedVariables, type Environment, findProgram, windowsCommandLine, windowsTreeKill } from "./programs.ts";
@@ -104,10 +104,6 @@ export function spawnTree(command: string, args: string[], { cwd, env, tethered 
   // A child that exits without reading its input is no error of ours.
   child.stdin?.on("error", () => {});
   return child;
-}
-
-export function cancelled(): ExpectedError {
-  return new ExpectedError("CancelledError", "The work was cancelled before it finished.");
 }
 
 /** Runs a command to its end. Rejects with the system's error if it cannot start, and with `CancelledError`. */

@@ -4,10 +4,9 @@ import * as fs from "node:fs/promises";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import process from "node:process";
-import { codeOf, ExpectedError, messageOf } from "../../model/errors.ts";
+import { cancelled, codeOf, ExpectedError, messageOf } from "../../model/errors.ts";
 import { limitExceeded } from "../../model/limits.ts";
 import { ancestorsOf, isInside, namesIn, statOrNull } from "../../system/files.ts";
-import { cancelled } from "../../system/process.ts";
 import { type Content, contentOf, type Version } from "./content.ts";
 
 const PREFIX = "testimony-scratch-";

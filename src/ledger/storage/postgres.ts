@@ -1,7 +1,6 @@
 import postgres from "postgres";
 import { REDACTED } from "../../analysis/redact.ts";
-import { codeOf, ExpectedError, isExpected, messageOf } from "../../model/errors.ts";
-import { cancelled } from "../../system/process.ts";
+import { cancelled, codeOf, ExpectedError, isExpected, messageOf } from "../../model/errors.ts";
 import type { Engine, Sql, Value } from "./engine.ts";
 
 /** The ledger keeps to a schema of its own, so it can share a database. */

@@ -4,9 +4,8 @@ import { open } from "node:fs/promises";
 import { DatabaseSync, type StatementSync } from "node:sqlite";
 import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
-import { ExpectedError, messageOf } from "../../model/errors.ts";
+import { cancelled, ExpectedError, messageOf } from "../../model/errors.ts";
 import { isFile } from "../../system/files.ts";
-import { cancelled } from "../../system/process.ts";
 import type { Access, Engine, Sql, Value } from "./engine.ts";
 
 const SQLITE_SIGNATURE = "SQLite format 3\0";

@@ -46,7 +46,7 @@ export const verifyFix: Operation = defineOperation({
   output: verificationShape,
   effect: "runs",
   paths: ["path", "from", "interpreter"],
-  stamp: projectStamp,
+  stamp: ({ path = ".", from }, context, atRest) => projectStamp({ path, paths: from ? [from] : [] }, context, atRest),
   async run(input, context) {
     const { verifyProject } = await import("./verify-project.ts");
     return await verifyProject(input, context);

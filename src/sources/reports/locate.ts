@@ -2,12 +2,11 @@
 import type { Stats } from "node:fs";
 import { readdir, realpath, stat } from "node:fs/promises";
 import path from "node:path";
-import { codeOf, ExpectedError, messageOf } from "../../model/errors.ts";
+import { cancelled, codeOf, ExpectedError, messageOf } from "../../model/errors.ts";
 import { limitExceeded, LIMITS } from "../../model/limits.ts";
 import { compareText } from "../../model/text.ts";
 import { confine } from "../../system/confinement.ts";
 import { isInside, relativeTo } from "../../system/files.ts";
-import { cancelled } from "../../system/process.ts";
 import { isSkippedFolder, mayBeReport, withoutSuiteArtifacts } from "./neighbours.ts";
 
 export const STANDARD_INPUT = "-";
