@@ -23,6 +23,8 @@ interface Sighting {
   local?: { args: string[]; stamp: string; circumstances: Map<string, Circumstances> };
 }
 
+/** A server is asked about one report many times. */
+const takenIn = new WeakSet<TestResult[]>();
 const keysByCode = new WeakMap<TestCode, CodeKeys>();
 
 function digest(text: string): string {
@@ -146,9 +148,12 @@ async function treeOfReport(root: string, writtenMs: number, committed: () => Pr
 /** Takes in a pytest report that the project's own run left behind. Evidence of any other kind is passed over. */
 export async function rememberSavedReport({ run, root, named, pytest, current_ms }: Evidence): Promise<string[]> {
   if (root === undefined || named || pytest || current_ms === undefined || run.runner !== "pytest") return [];
+  if (takenIn.has(run.tests)) return [];
   let committed: Promise<Tree | null> | undefined;
   const tree = await treeOfReport(root, current_ms, () => committed ??= committedTree(root, current_ms));
-  return await rememberRun(root, { run, atMs: current_ms, tree });
+  const warnings = await rememberRun(root, { run, atMs: current_ms, tree });
+  if (warnings.length === 0) takenIn.add(run.tests);
+  return warnings;
 }
 
 /** Takes the failures of a report from elsewhere, which ran the committed code. Its passes say nothing about here. */
