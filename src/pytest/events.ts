@@ -58,7 +58,7 @@ export class EventFollower implements Disposable {
 
   #take(line: string): void {
     try {
-      this.deliver(JSON.parse(line));
+      for (const event of JSON.parse(line)) this.deliver(event);
     } catch {
       this.damagedLines++;
     }

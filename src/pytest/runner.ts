@@ -1,5 +1,5 @@
 // One run of a project's own pytest, with our plugin loaded from a temporary folder.
-import { appendFileSync } from "node:fs";
+import { closeSync, createReadStream, openSync } from "node:fs";
 import { rm, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { stripAnsi } from "../formats/ansi.ts";
@@ -21,7 +21,7 @@ import { readWrapperOutput } from "./wrapper-output.ts";
 const DEFAULT_TIMEOUT_SECONDS = 30 * 60;
 const PLUGIN_NAME = "testimony_plugin";
 const TRANSCRIPT = "transcript.log";
-const FOLLOW_MS = 100;
+const FOLLOW_MS = 250;
 
 export interface PytestRequest {
   launcher: Launcher;
@@ -56,9 +56,17 @@ interface Start {
   folder: string;
 }
 
+async function endsOf(file: string): Promise<string> {
+  const text = new BoundedText();
+  for await (const piece of createReadStream(file, "utf8")) text.append(piece);
+  return stripAnsi(text.toString());
+}
+
 async function startAndWait({ root, launcher, timeoutSeconds, folder }: Start, work: Work): Promise<Ending> {
   const { program, args, env } = launcher;
-  const output = new BoundedText();
+  const transcript = path.join(folder, TRANSCRIPT);
+  // A pipe would wake this process for every dot that pytest prints, which slows short tests.
+  const outputDescriptor = openSync(transcript, "a");
   let stacks = "";
   work.log(`Running ${[program, ...args].join(" ")} in ${root}`);
   const { exitCode, signal, timedOut } = await runProcess(program, args, {
@@ -67,10 +75,7 @@ async function startAndWait({ root, launcher, timeoutSeconds, folder }: Start, w
     tethered: true,
     signal: work.signal,
     timeoutMs: timeoutSeconds * 1000,
-    onOutput(text) {
-      output.append(text);
-      if (launcher.wrapped) appendFileSync(path.join(folder, TRANSCRIPT), text);
-    },
+    outputDescriptor,
     async beforeTimeout(tree) {
       stacks = await requestStacks(folder, tree);
     },
@@ -81,9 +86,9 @@ async function startAndWait({ root, launcher, timeoutSeconds, folder }: Start, w
       "InterpreterNotFoundError",
       `Could not start ${program} (${messageOf(error)}). Check ${setting}.`,
     );
-  });
+  }).finally(() => closeSync(outputDescriptor));
   const timedOutAfter = timedOut ? timeoutSeconds : undefined;
-  return { exitCode, signal, timedOutAfter, output: stripAnsi(output.toString()), stacks };
+  return { exitCode, signal, timedOutAfter, output: await endsOf(transcript), stacks };
 }
 
 async function withPlugins(launcher: Launcher, plugins: Record<string, string>, folder: string): Promise<Launcher> {
@@ -126,7 +131,11 @@ async function concludeUnheard(first: Ending, again: Start, work: Work): Promise
     await rm(transcript, { force: true });
     ending = await startAndWait(again, work);
   }
-  return [await readWrapperOutput(transcript, ending) ?? runWithoutSession(ending, launcher, root), ending];
+  return [
+    (launcher.wrapped ? await readWrapperOutput(transcript, ending) : null) ??
+      runWithoutSession(ending, launcher, root),
+    ending,
+  ];
 }
 
 /** Throws only where there is no run to speak of: no pytest, a usage error, a timeout before any test. */

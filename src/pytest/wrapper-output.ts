@@ -2,14 +2,12 @@
 import { createReadStream } from "node:fs";
 import { isExpected } from "../model/errors.ts";
 import { withExitCode } from "../model/run.ts";
-import { isFile } from "../system/files.ts";
 import { type Conclusion, describeEnding, type Ending, NO_TESTS_EXIT_CODE } from "./conclusion.ts";
 
 const FROM_OUTPUT = "The command could not load testimony's plugin, so these results were read from pytest's output.";
 
 /** Null where the transcript holds no test run. */
 export async function readWrapperOutput(transcript: string, ending: Ending): Promise<Conclusion | null> {
-  if (!await isFile(transcript)) return null;
   const { readReport } = await import("../formats/read.ts");
   const read = await readReport(createReadStream(transcript), { name: "pytest's output" }).catch((error: unknown) => {
     if (isExpected(error, "UnrecognizedOutputFormatError", "UnreadableReportError")) return null;

@@ -1,5 +1,5 @@
 // Child processes that can always be ended together with everything they started.
-import { type ChildProcess, spawn, spawnSync } from "node:child_process";
+import { type ChildProcess, spawn, spawnSync, type StdioOptions } from "node:child_process";
 import process from "node:process";
 import { StringDecoder } from "node:string_decoder";
 import { cancelled } from "../model/errors.ts";
@@ -15,6 +15,8 @@ export interface SpawnOptions {
   env?: Environment;
   /** Ends the child even if we are killed outright. For anything that may run long. */
   tethered?: boolean;
+  /** An open file that takes both output streams in place of pipes. */
+  outputDescriptor?: number;
 }
 
 export interface RunOptions extends SpawnOptions {
@@ -23,8 +25,6 @@ export interface RunOptions extends SpawnOptions {
   /** A last look at the process and its descendants before a timeout kills them. */
   beforeTimeout?(tree: number[]): Promise<void>;
   signal?: AbortSignal;
-  /** Takes the output as it comes, in which case the result holds none of it. */
-  onOutput?(text: string, stream: "stdout" | "stderr"): void;
 }
 
 export interface Finished {
@@ -85,15 +85,20 @@ function tether(child: ChildProcess): void {
 function spawnOnWindows(
   command: string,
   args: string[],
-  { cwd, env }: { cwd: string; env: Environment },
+  { cwd, env, stdio }: { cwd: string; env: Environment; stdio: StdioOptions },
 ): ChildProcess {
   const line = windowsCommandLine({ file: findProgram(command, cwd, env) ?? command, args }, process.env);
-  return spawn(line.file, line.args, { cwd, env, windowsHide: true, windowsVerbatimArguments: line.verbatim });
+  return spawn(line.file, line.args, { cwd, env, stdio, windowsHide: true, windowsVerbatimArguments: line.verbatim });
 }
 
-/** Starts a process in a group of its own, with all three streams piped. When it exits, so does the rest of its group. */
-export function spawnTree(command: string, args: string[], { cwd, env, tethered }: SpawnOptions): ChildProcess {
-  const options = { cwd, env: definedVariables(env ?? process.env, process.platform) };
+/** Starts a process in a group of its own, with its streams piped. When it exits, so does the rest of its group. */
+export function spawnTree(
+  command: string,
+  args: string[],
+  { cwd, env, tethered, outputDescriptor }: SpawnOptions,
+): ChildProcess {
+  const stdio: StdioOptions = ["pipe", outputDescriptor ?? "pipe", outputDescriptor ?? "pipe"];
+  const options = { cwd, env: definedVariables(env ?? process.env, process.platform), stdio };
   const child = process.platform === "win32"
     ? spawnOnWindows(command, args, options)
     : spawn(command, args, { ...options, detached: true });
@@ -115,9 +120,7 @@ export function runProcess(command: string, args: string[], options: RunOptions)
     for (const stream of ["stdout", "stderr"] as const) {
       const decoder = new StringDecoder("utf8");
       child[stream]?.on("data", (bytes: Uint8Array) => {
-        const text = decoder.write(bytes);
-        if (options.onOutput) options.onOutput(text, stream);
-        else output[stream] += text;
+        output[stream] += decoder.write(bytes);
       });
     }
     child.stdin?.end(options.input);

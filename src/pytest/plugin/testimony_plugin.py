@@ -205,7 +205,7 @@ class Witness:
 
 
 class Recorder:
-    """Runs in the controlling process alone, and writes one line for each event."""
+    """Runs in the controlling process alone, and writes events as they happen, a list of them on each line."""
 
     def __init__(self, config: pytest.Config) -> None:
         self.config = config
@@ -216,10 +216,13 @@ class Recorder:
         self.descriptor = os.open(os.path.join(FOLDER, "events.jsonl"), flags, 0o600)
         self.stopped_by: str | None = None
         self.workers_collected = False
+        self.held: list[Json] = []
         self.emit("start", rootdir=str(config.rootpath), packages=sysconfig.get_paths()["purelib"])
 
     def emit(self, event: str, **fields: object) -> None:
-        line = (self.encode({"event": event, **fields}) + "\n").encode("ascii")
+        self.held.append({"event": event, **fields})
+        line = (self.encode(self.held) + "\n").encode("ascii")
+        self.held = []
         # If a test closed the descriptor, the missing end event marks the run as incomplete.
         with contextlib.suppress(OSError):
             while line:
@@ -249,7 +252,11 @@ class Recorder:
         # Each report repeats the sections of the phases before it, so the last one and the failing ones are enough.
         if report.sections and (report.failed or report.when == "teardown"):
             fields["sections"] = [(title, keep_ends(text)) for title, text in report.sections]
-        self.emit("report", **fields)
+        # A phase that passed can wait for the next event: a crash before that makes its test an error anyway.
+        if outcome == "passed" and report.when != "teardown":
+            self.held.append({"event": "report", **fields})
+        else:
+            self.emit("report", **fields)
 
     def pytest_collectstart(self, collector: pytest.Collector) -> None:
         if isinstance(collector, pytest.Module):
