@@ -111,6 +111,8 @@ function seemsStopped(base: Run, head: Run, { onlyBase }: Pairing): boolean {
   if (!SILENT_ABOUT_STOPS.has(`${head.runner} ${head.format}`) || !ranToItsEnd(head)) return false;
   const shortfall = base.tests.length - head.tests.length;
   if (!baseEnd || !headEnd || head.counts.failed === 0 || shortfall <= 0) return false;
+  // A stop could hide no regression then, and calling those tests silenced is the stricter reading.
+  if (onlyBase.every(isFailing)) return false;
   return (isFailing(headEnd) && onlyBase.includes(baseEnd)) || shortfall > Math.max(FEW_TESTS, head.tests.length);
 }
 

@@ -150,6 +150,8 @@ Deno.test("a JUnit head that ends on a failure before the base's last test may h
   });
   assert.deepEqual(outcome(base, run({ a: "passed", b: "failed", c: "passed" }, pytest)).removed, ["d"]);
   assert.deepEqual(outcome(base, run({ a: "passed", b: "failed", d: "failed" }, pytest)).removed, ["c"]);
+  const { silenced } = diffRuns(run({ a: "failed", b: "failed" }, pytest), run({ a: "failed" }, pytest));
+  assert.deepEqual(silenced.map(({ test }) => test), ["b"]);
 
   const many = Object.fromEntries([..."abcdefghijklmnop"].map((id) => [id, id === "a" ? "failed" : "passed"]));
   assert.equal(outcome(run(many, pytest), run({ a: "failed", p: "passed" }, pytest)).verdict, "INCOMPLETE");
