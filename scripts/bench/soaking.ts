@@ -33,6 +33,8 @@ export interface Outcome {
   before: Holdings;
   after: Holdings;
   mebibytes: number[];
+  /** An HTTP client may open one more connection at any time, and keep it alive. */
+  spareDescriptors?: number;
 }
 
 interface Site {
@@ -158,7 +160,7 @@ export function soakHttp(plan: Plan): Promise<Outcome> {
       const [line] = await once(server.stderr.setEncoding("utf8"), "data", { signal: plan.signal });
       const url = new URL(/http:\/\/127\.0\.0\.1:\S+/.exec(line)?.[0] ?? assert.fail(line));
       await Promise.all(clients.map((client) => client.connect(new StreamableHTTPClientTransport(url))));
-      return await soak(clients, server.pid ?? NaN, site, plan);
+      return { ...await soak(clients, server.pid ?? NaN, site, plan), spareDescriptors: clients.length };
     } finally {
       await Promise.all(clients.map((client) => client.close()));
       server.kill("SIGINT");
@@ -167,9 +169,10 @@ export function soakHttp(plan: Plan): Promise<Outcome> {
   });
 }
 
-export function leaksIn({ before, after }: Outcome): string[] {
+export function leaksIn({ before, after, spareDescriptors = 0 }: Outcome): string[] {
+  const opened = after.descriptors - before.descriptors;
   return [
-    after.descriptors > before.descriptors && `${after.descriptors - before.descriptors} more descriptors are open`,
+    opened > spareDescriptors && `${opened} more descriptors are open`,
     after.children > 0 && `${after.children} processes are left`,
     after.temporary.length > 0 && `temporary files are left: ${after.temporary.join(", ")}`,
     after.keptRuns > KEPT_RUNS && `${after.keptRuns} runs are kept`,
