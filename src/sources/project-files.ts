@@ -28,7 +28,9 @@ export function isCodeOrConfig(file: string): boolean {
 
 function stateOf(stats: Stats): FileState {
   const { size, mtimeMs, ctimeMs } = stats;
-  return { stamp: `${size}:${mtimeMs}:${ctimeMs}`, modifiedMs: mtimeMs, changedMs: ctimeMs };
+  // Deno gives the change time in whole seconds. After a plain write, the modification time has the rest.
+  const changedMs = mtimeMs > ctimeMs && mtimeMs < ctimeMs + 1000 ? mtimeMs : ctimeMs;
+  return { stamp: `${size}:${mtimeMs}:${ctimeMs}`, modifiedMs: mtimeMs, changedMs };
 }
 
 function quietly<T>(read: () => T): T | undefined {

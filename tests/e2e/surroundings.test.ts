@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
-import { copyFileSync, existsSync, readdirSync, symlinkSync } from "node:fs";
+import { copyFileSync, existsSync, readdirSync, statSync, symlinkSync } from "node:fs";
 import process from "node:process";
 import { environmentFolder } from "../../scripts/python-environments.ts";
 import { leaksIn, soakHttp, soakStdio } from "../../scripts/bench/soaking.ts";
@@ -9,6 +9,8 @@ import { makeFolder, makeProject } from "../support/folder.ts";
 import { connect } from "../support/mcp.ts";
 
 const LINUX = { ignore: process.platform !== "linux" };
+// The script that stands in for the binary, as in `deno task coverage`, needs files that another user cannot read.
+const COMPILED = { ignore: LINUX.ignore || statSync(BINARY).size < 10_000 };
 const NOBODY = 65534;
 const TESTS = "def test_adds():\n    pass\n\ndef test_total():\n    assert 525 == 775\n";
 const report = (name: string) =>
@@ -20,7 +22,7 @@ for (const [name, soak] of Object.entries({ stdio: soakStdio, HTTP: soakHttp }))
   });
 }
 
-Deno.test("a read-only project gets its answers, and a clear refusal of what must be written", LINUX, () => {
+Deno.test("a read-only project gets its answers, and a clear refusal of what must be written", COMPILED, () => {
   using folder = makeFolder({ "shop/pytest.ini": "", "shop/test_cart.py": TESTS, "shop/out.xml": report("total") });
   // Root may write anywhere, and another user may be unable to reach the binary where it was built.
   copyFileSync(BINARY, folder.path("testimony"));

@@ -4,7 +4,7 @@ import { makeRun, makeTest } from "../../src/model/run.ts";
 import type { Caller } from "../../src/sources/evidence.ts";
 import { namedEvidence } from "../../src/sources/named-evidence.ts";
 import { withRunnableIds } from "../../src/sources/node-ids.ts";
-import { listProjectFiles } from "../../src/sources/project-files.ts";
+import { fileState, listProjectFiles } from "../../src/sources/project-files.ts";
 import { changesSince, rememberSnapshot, snapshotAfterRun } from "../../src/sources/snapshot.ts";
 import { sourceAround } from "../../src/sources/source-lines.ts";
 import { makeFolder } from "../support/folder.ts";
@@ -21,6 +21,12 @@ Deno.test("a project's files leave out environments and by-products, and survive
   });
   symlinkSync(folder.path("data"), folder.path("data/loop"), "junction");
   assert.deepEqual([...(await listProjectFiles(folder.root)).keys()].sort(), [".env", "data/a.json", "src/build/x.py"]);
+});
+
+Deno.test("a file's change time is as exact as its modification time, in every runtime", () => {
+  using folder = makeFolder({ "a.py": "" });
+  const { changedMs, modifiedMs } = fileState(folder.path("a.py")) ?? assert.fail();
+  assert.equal(changedMs, modifiedMs);
 });
 
 Deno.test("what a run writes is no change, but an edit during the run and a new package are", async () => {

@@ -2,7 +2,8 @@
 import path from "node:path";
 import type { Remembered } from "../../sources/failures/record.ts";
 import { committedTree, isTestSide, readFromDisk, type Tree } from "../../sources/failures/test-code.ts";
-import { statOrNull } from "../../system/files.ts";
+import { fileState } from "../../sources/project-files.ts";
+import { isFile } from "../../system/files.ts";
 import { diffOf } from "./edits.ts";
 
 /** Gives a function from a test and the files that it opened to their diffs. No copy of them was kept, so git is asked. */
@@ -15,9 +16,9 @@ export function dataDiffer(
     const copied = new Set(code.flatMap(([file, key]) => key === null ? [] : file));
     const diffs: string[] = [];
     for (const file of opened.filter((each) => isTestSide(each) && !/\.pyc?\b/.test(each) && !copied.has(each))) {
-      const stats = await statOrNull(path.join(root, file));
+      const changedMs = fileState(path.join(root, file))?.changedMs ?? 0;
       // What has been written since verifying began is the test's output.
-      if (!stats?.isFile() || stats.ctimeMs <= since_ms || stats.ctimeMs >= verifyingSinceMs) continue;
+      if (changedMs <= since_ms || changedMs >= verifyingSinceMs || !await isFile(path.join(root, file))) continue;
       if (!trees.has(since_ms)) trees.set(since_ms, await committedTree(root, since_ms));
       const [before, now] = [await trees.get(since_ms)?.read(file), await readFromDisk(root, file)]
         .map((text) => text?.replaceAll("\r\n", "\n").replace(/\n$/, ""));
