@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { renameSync, symlinkSync, utimesSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import { environmentFolder, pythonOf } from "../../scripts/python-environments.ts";
 import { cli, cliJson } from "../support/binary.ts";
 import { makeFolder, makeProject } from "../support/folder.ts";
@@ -81,6 +82,8 @@ Deno.test("a report is stale after a file is replaced by an older one, or its da
   ownPytest(project);
   assert.equal((await triage(project)).stale, false);
   project.write({ "data/n.txt": "2" });
+  // Deno dates such a change only to the second.
+  await sleep(1000);
   utimesSync(project.path("old.tmp"), 1000, 1000);
   renameSync(project.path("old.tmp"), project.path("test_x.py"));
   assert.match((await triage(project)).stale_reasons[0], /test_x\.py, data\/n\.txt/);
