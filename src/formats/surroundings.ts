@@ -114,7 +114,7 @@ export class Surroundings {
     this.#unfinished = { text: "", line: next };
   }
 
-  /** Adds a warning of the first sign that the run does not account for. A run without failures is then incomplete. */
+  /** Adds a warning of the first sign that the run does not account for, which makes the run incomplete. */
   judge(run: Run): Run {
     this.#finishLine(0);
     const found = [...this.#found].find(([sign]) => !accountsFor(run, sign));
@@ -123,6 +123,6 @@ export class Surroundings {
     const advice = onlyAfter ? "" : " Give each runner's output a file of its own.";
     const warning = `Line ${line}, outside the ${run.format} results that were read, shows ${meaning}: ` +
       `\`${firstLine(text.trim(), 120)}\`.${advice}`;
-    return { ...run, complete: run.counts.failed > 0, warnings: [...run.warnings, warning] };
+    return { ...run, complete: false, warnings: [...run.warnings, warning] };
   }
 }

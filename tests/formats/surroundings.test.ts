@@ -130,9 +130,10 @@ Deno.test("Ginkgo's verdict on a suite counts", async () => {
   assert.equal(verdictOf(await suite(true, "")), "PASSED");
 });
 
-Deno.test("a failing run warns of another runner's failure, and not of its own runner's words", async () => {
+Deno.test("a failing run is incomplete beside another runner's failure, and not beside its own runner's words", async () => {
   const failing = JEST.replace('"passed"', '"failed"').replace("{", '{"snapshot": {}, "wasInterrupted": false, ');
   const warnings = async (after: string) => (await read(failing + after)).warnings;
   assert.match((await warnings("7 examples, 1 failure"))[0], /^Line 2, outside .* in RSpec/);
+  assert.equal((await read(`${failing}7 examples, 1 failure`)).complete, false);
   assert.deepEqual(await warnings(lines("Tests:       1 failed, 1 total", ...ENDINGS)), []);
 });
