@@ -13,6 +13,8 @@ const STATUSES: Record<string, Status> = {
   pending: "skipped",
   other: "skipped",
 };
+/** `other` is any outcome that CTRF has no word for. The runner's own word may show that it was a bad one. */
+const BAD_RAW_STATUS = /^(?:fail|error|broken|crash|timed?[ _-]?out|abort|cancel|interrupt)/i;
 
 function idOf(entry: JsonObject, name: string, suites: string[], file: string): string {
   if (name.includes(".py::")) return name;
@@ -39,11 +41,12 @@ function readTest(entry: JsonObject, folder: string | undefined): TestResult {
   const name = asString(entry.name) ?? "";
   const suites = asString(entry.suite)?.split(" > ") ?? strings(entry.suite);
   const file = asString(entry.filePath) ?? "";
-  const outcome = statusFrom(STATUSES, entry.status, name);
+  const broke = /^other$/i.test(asString(entry.status) ?? "") && BAD_RAW_STATUS.test(asString(entry.rawStatus) ?? "");
+  const outcome = broke ? "failed" : statusFrom(STATUSES, entry.status, name);
   return makeTest({
     id: asString(ours.id) ?? idOf(entry, name, suites, relativeTo(folder, file)),
     name,
-    status: outcome === "failed" && ours.status === "error" ? "error" : outcome,
+    status: broke || (outcome === "failed" && ours.status === "error") ? "error" : outcome,
     duration_ms: milliseconds(entry.duration),
     retries: numberIn(entry.retries) ?? asArray(entry.retryAttempts).length,
     stdout: outputOf(entry.stdout),

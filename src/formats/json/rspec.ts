@@ -1,7 +1,7 @@
 // `rspec --format json`.
 import { asNumber, asObject, asString, isObject, type JsonObject } from "../../model/json.ts";
 import { type Failure, makeRun, makeTest, type Run, type Status, type TestResult } from "../../model/run.ts";
-import { compareText } from "../../model/text.ts";
+import { compareText, firstLine } from "../../model/text.ts";
 import { stripAnsi } from "../ansi.ts";
 import { describeFailure } from "../evidence/describe.ts";
 import type { JsonFormat } from "../format.ts";
@@ -61,7 +61,10 @@ function read(document: unknown): Run {
   const report = asObject(document);
   const summary = asObject(report.summary);
   const outside = asNumber(summary.errors_outside_of_examples_count) ?? 0;
-  const tests = inFileOrder(objects(report.examples)).map(readExample)
+  const examples = objects(report.examples);
+  // An example that ends the process, by `exit` or a signal, is listed with an empty status.
+  const unfinished = examples.find(({ status }) => status === "");
+  const tests = inFileOrder(examples.filter(({ status }) => status !== "")).map(readExample)
     .concat(strings(report.messages).flatMap(readStrayError));
   const run = makeRun({
     format: "rspec-json",
@@ -72,7 +75,10 @@ function read(document: unknown): Run {
     root: rootShownBy(tests),
   });
   if (!isObject(report.summary)) return incomplete(run, "The report has no summary, so RSpec did not finish.");
-  return withClaimedFailures(run, (asNumber(summary.failure_count) ?? 0) + outside);
+  const checked = withClaimedFailures(run, (asNumber(summary.failure_count) ?? 0) + outside);
+  if (!unfinished) return checked;
+  const title = JSON.stringify(firstLine(asString(unfinished.full_description) ?? ""));
+  return incomplete(checked, `RSpec stopped during the example ${title}.`);
 }
 
 export const rspecJson: JsonFormat = {

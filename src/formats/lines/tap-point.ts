@@ -32,7 +32,9 @@ export function parsePoint(line: string, mayOpenBlock: boolean): Point | undefin
   const time = TIME.exec(timed);
   const hasTime = time !== null && !(time[3] && dash);
   const rest = hasTime ? timed.slice(0, time.index) : timed;
-  const directive = DIRECTIVE.exec(rest);
+  const found = DIRECTIVE.exec(rest);
+  // Only the first `#` between spaces starts a directive, so a later one cannot excuse a failure.
+  const directive = not && found && /(?:^|\s)#\s/.test(rest.slice(0, found.index)) ? null : found;
   return {
     ok: !not,
     number: number ? Number(number) : undefined,

@@ -68,15 +68,29 @@ function testsIn(parent: XmlElement, path: string[]): TestResult[] {
   });
 }
 
+function nodesIn(parent: XmlElement): XmlElement[] {
+  return parent.children.filter(({ name }) => /^(?:test-suite|test-case|results)$/.test(name))
+    .flatMap((child) => [child, ...nodesIn(child)]);
+}
+
 export function readNunit(root: XmlElement): Run {
-  const { result = "", label, failed, failures, errors, duration, date, time } = root.attributes;
+  const { failed, failures, errors, invalid, duration, date, time } = root.attributes;
+  // NUnit 2 gives the run no result of its own, so only its suites tell.
+  const nodes = [root, ...nodesIn(root)];
+  const cancelled = nodes.some(({ name, attributes: { result, label } }) =>
+    name !== "test-case" && [result, label].includes("Cancelled")
+  );
+  // Early versions of NUnit 3 give a test that cannot run the result `Skipped`, with the label `Invalid`.
+  const failing = nodes.some(({ attributes: { result = "", label } }) =>
+    /^(?:Fail|Error|NotRunnable)/.test(result) || label === "Invalid"
+  );
   const isOld = root.name === "test-results";
   return runOf(testsIn(root, []), {
     format: isOld ? "nunit2" : "nunit3",
     runner: "nunit",
     started_at: parseTime(isOld ? `${date} ${time}` : root.attributes["start-time"]),
     duration_ms: secondsToMs(isOld ? root.first("test-suite")?.attributes.time : duration ?? time) ?? undefined,
-    failed: result.startsWith("Failed") || [failed, failures, errors].some(parseCount),
-    doubts: label === "Cancelled" ? ["The run was cancelled."] : [],
+    failed: failing || [failed, failures, errors, invalid].some(parseCount),
+    doubts: cancelled ? ["The run was cancelled."] : [],
   });
 }

@@ -1,5 +1,5 @@
 // TestNG's `testng-results.xml`.
-import { makeTest, type Run, type Status, type TestResult } from "../../model/run.ts";
+import { isFailing, makeTest, type Run, type Status, type TestResult } from "../../model/run.ts";
 import { describeFailure } from "../evidence/describe.ts";
 import { runOf, statusIn } from "./outcome.ts";
 import type { XmlElement } from "./tree.ts";
@@ -23,11 +23,17 @@ function nameOf(method: XmlElement): string {
   return instance && instance !== name ? `${call} (${instance})` : call;
 }
 
+/** Older versions, such as 7.4, call a test skipped when its data provider threw. */
+function providerThrew(stack: string): boolean {
+  return stack.includes("MethodInvocationHelper.invokeDataProvider(") && !stack.includes("SkipException");
+}
+
 function testOf(method: XmlElement, className: string | undefined, suite: string): TestResult {
   const name = nameOf(method);
-  const status = statusIn(STATUSES, method.attributes.status ?? "", method);
+  const stated = statusIn(STATUSES, method.attributes.status ?? "", method);
   const message = method.textAt("exception", "message");
   const text = method.textAt("exception", "full-stacktrace") ?? method.textAt("exception", "short-stacktrace");
+  const status = stated === "skipped" && providerThrew(text ?? "") ? "error" : stated;
   const type = method.first("exception")?.attributes.class;
   return makeTest({
     id: qualified(className, name),
@@ -35,7 +41,7 @@ function testOf(method: XmlElement, className: string | undefined, suite: string
     status,
     duration_ms: parseAmount(method.attributes["duration-ms"]),
     log: method.all("reporter-output", "line").map(({ text }) => text.trim()).join("\n") || null,
-    failure: status === "failed" ? describeFailure({ type, message, text }) : null,
+    failure: isFailing({ status }) ? describeFailure({ type, message, text }) : null,
     ...present({ suite, class_name: className, skip_reason: status === "skipped" ? message ?? undefined : undefined }),
     report_line: method.line,
   });

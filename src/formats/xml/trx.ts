@@ -22,7 +22,10 @@ const STATUSES: Record<string, Status> = {
   Pending: "skipped",
   InProgress: "skipped",
 };
-const UNFINISHED = ["Aborted", "Timeout", "Disconnected", "InProgress", "PassedButRunAborted"];
+/** Outcomes that tell of a run that did not reach its end, on a test as well as on the run. */
+const INTERRUPTED = ["InProgress", "Pending", "PassedButRunAborted"];
+const UNFINISHED = [...INTERRUPTED, "Aborted", "Timeout", "Disconnected", "NotExecuted", "NotRunnable"];
+const RUN_ERROR = /^(?:Error|Failed|Aborted|Timeout|Disconnected)$/;
 const ABORTED = /test run was (?:aborted|cancell?ed)|test host process crashed|aborting test run|catastrophic failure/i;
 
 function durationOf(text = ""): number | null {
@@ -63,16 +66,22 @@ function testsOf(result: XmlElement, definitions: Map<string | undefined, XmlEle
   return rows.length === 0 || (isFailing(own) && !rows.some(isFailing)) ? [...rows, own] : rows;
 }
 
+function wasInterrupted(result: XmlElement): boolean {
+  return INTERRUPTED.includes(result.attributes.outcome ?? "") ||
+    (result.first("InnerResults")?.children ?? []).some(wasInterrupted);
+}
+
 function doubtsOf(summary: XmlElement | undefined, results: XmlElement[], anyFailed: boolean): string[] {
-  const errors = (summary?.all("RunInfos", "RunInfo") ?? []).filter(({ attributes }) => attributes.outcome === "Error")
+  const errors = (summary?.all("RunInfos", "RunInfo") ?? []).filter(({ attributes }) =>
+    RUN_ERROR.test(attributes.outcome ?? "")
+  )
     .map((info) => info.textAt("Text") ?? "");
   // xUnit.net repeats each failed test as an error of the run.
   const fatal = errors.filter((text) => !anyFailed || ABORTED.test(text)).slice(0, 5);
   if (fatal.length > 0) return fatal.map((text) => `The run reported an error: ${firstLine(text, 400)}`);
   const outcome = summary?.attributes.outcome ?? "";
   if (UNFINISHED.includes(outcome)) return [`The run ended with the outcome ${outcome}.`];
-  const waiting = results.some(({ attributes }) => ["InProgress", "Pending"].includes(attributes.outcome ?? ""));
-  return waiting ? ["Some tests had not finished when the report was written."] : [];
+  return results.some(wasInterrupted) ? ["Some tests had not finished when the report was written."] : [];
 }
 
 export function readTrx(root: XmlElement): Run {
