@@ -8,6 +8,7 @@ const BY_RUNNER_AND_FORMAT = new Map([
   ["jest junit", "By default, jest-junit leaves out a file that did not load."],
   ["playwright junit", "Playwright's JUnit leaves out errors outside tests, and shows interrupted tests as skipped."],
   ["node junit", "The JUnit of node --test leaves out an after hook that failed."],
+  ["rspec rspec-json", "RSpec's JSON does not show that a run was interrupted."],
 ]);
 
 export function withBlindSpot(run: Run): Run {

@@ -7,9 +7,14 @@ import { read } from "./reading.ts";
 const go = (Package: string, Action = "pass") =>
   [{ Action, Package, Test: "TestA" }, { Action, Package }].map((event) => `${JSON.stringify(event)}\n`).join("");
 const VITEST = '{"testResults": [{"name": "/a.test.js", "assertionResults": [{"title": "a", "status": "passed"}]}]}';
+const RSPEC = JSON.stringify({
+  version: "3.12.0",
+  examples: [{ id: "./a_spec.rb[1:1]", full_description: "a", status: "passed", file_path: "./a_spec.rb" }],
+  summary: { example_count: 1, failure_count: 0 },
+});
 
 Deno.test("a green report that could hide a failure says so, until the exit code is known", async () => {
-  for (const report of [go("cart"), VITEST]) {
+  for (const report of [go("cart"), VITEST, RSPEC]) {
     const run = await read(report);
     assert.deepEqual([verdictOf(run), run.warnings.map(asksForExitCode)], ["PASSED", [true]]);
     assert.deepEqual(withExitCode(run, 0).warnings, []);
