@@ -14,6 +14,7 @@ import { readReports } from "../../src/sources/reports/read.ts";
 import { withTemporaryFolder } from "../../src/system/files.ts";
 import { DENO_FLAGS } from "../compilers.ts";
 import { DENO, fail, ROOT } from "../shell.ts";
+import { median } from "./peers/measure.ts";
 
 const [RUNS = 1000, TESTS = 10_000] = process.argv.slice(2).map(Number);
 const FEWER_RUNS = RUNS / 10;
@@ -88,7 +89,7 @@ async function race(base: Work, other: Work, rounds: number): Promise<Cost[]> {
       side.wall = Math.min(side.wall, performance.now() - start);
     }
   }
-  return sides.map(({ cpu, wall }) => ({ cpu: cpu.sort((left, right) => left - right)[rounds >> 1] ?? NaN, wall }));
+  return sides.map(({ cpu, wall }) => ({ cpu: median(cpu), wall }));
 }
 
 function record(name: string, detail: string, value: number, target: number): void {

@@ -97,9 +97,13 @@ function settleOutages({ pairs, onlyBase, onlyHead }: Pairing): Map<TestResult, 
   return settled;
 }
 
+/** Two status maps are taken at their word, even empty or unrelated ones. */
+function areStatusMaps(base: Run, head: Run): boolean {
+  return base.format === "status-map" && head.format === "status-map";
+}
+
 function isEmptyReport(head: Run, base: Run): boolean {
-  // Two status maps are taken at their word, even an empty one.
-  return (head.format !== "status-map" || base.format !== "status-map") && verdictOf(head) === "NO_TESTS";
+  return !areStatusMaps(base, head) && verdictOf(head) === "NO_TESTS";
 }
 
 /**
@@ -139,7 +143,7 @@ function classify(base: Run, head: Run, pairing: Pairing, after: Silence): Recor
   return changes;
 }
 
-export function wasFailing({ base }: Change): boolean {
+function wasFailing({ base }: Change): boolean {
   return base !== null && isFailing(base);
 }
 
@@ -154,8 +158,7 @@ export function diffRuns(earlier: Run, later: Run): Diff {
   const after = silenceOf(mayHaveStopped ? { ...head, stopped_early: true } : head);
   const changes = classify(base, head, pairing, after);
   const unjudged = changes.unknown.filter(isNowFailing).length;
-  const areUnrelated = pairing.pairs.length === 0 && changes.added.some(isNowFailing) &&
-    (base.format !== "status-map" || head.format !== "status-map");
+  const areUnrelated = pairing.pairs.length === 0 && changes.added.some(isNowFailing) && !areStatusMaps(base, head);
   const doubts = [
     !head.complete && "the head run is incomplete",
     head.stopped_early && "the head run stopped before its last test",

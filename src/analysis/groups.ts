@@ -40,23 +40,25 @@ export function groupFailures({ tests, root }: Pick<Run, "tests" | "root">): Fai
   const lastAtLine = new Map<string, string>();
   const failures = tests.filter(isFailing).map((test) => {
     const fingerprint = fingerprintOf(test, root);
-    const location = locationOf(test.failure, root);
     const cause = test.failure && causeFrame(test.failure, root);
     if (test.failure && cause?.line) {
       const key = `${bareType(test.failure)} ${test.module ?? ""} ${placeOf(cause)}`;
       causes.join(lastAtLine.get(key) ?? fingerprint, fingerprint);
       lastAtLine.set(key, fingerprint);
     }
-    return { test, fingerprint, location };
+    return { test, fingerprint };
   });
 
   const groups = new Map<string, FailureGroup>();
-  for (const { test, location, ...own } of failures) {
+  for (const { test, ...own } of failures) {
     const fingerprint = causes.find(own.fingerprint);
     const group = groups.get(fingerprint);
     const { error_type = null, message = null } = test.failure ?? {};
     if (group) group.tests.push(test);
-    else groups.set(fingerprint, { fingerprint, error_type, message, location, tests: [test] });
+    else {
+      const location = locationOf(test.failure, root);
+      groups.set(fingerprint, { fingerprint, error_type, message, location, tests: [test] });
+    }
   }
   return [...groups.values()].sort((a, b) =>
     b.tests.length - a.tests.length || compareText(a.fingerprint, b.fingerprint)

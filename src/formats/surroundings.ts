@@ -3,6 +3,7 @@
 import type { Run } from "../model/run.ts";
 import { firstLine } from "../model/text.ts";
 import { detach } from "./collect.ts";
+import { incomplete } from "./json/fields.ts";
 import { labelEnds } from "./lines/label.ts";
 import { visible } from "./python/terminal/channels.ts";
 
@@ -123,6 +124,6 @@ export class Surroundings {
     const advice = onlyAfter ? "" : " Give each runner's output a file of its own.";
     const warning = `Line ${line}, outside the ${run.format} results that were read, shows ${meaning}: ` +
       `\`${firstLine(text.trim(), 120)}\`.${advice}`;
-    return { ...run, complete: false, warnings: [...run.warnings, warning] };
+    return incomplete(run, warning);
   }
 }

@@ -25,3 +25,8 @@ export function shortName(id: string): string {
   const { file, scopes, parameters } = parseNodeId(id);
   return (scopes.at(-1) ?? file) + parameters;
 }
+
+/** Whether pytest would collect a file by default. The path has forward slashes. */
+export function isTestModule(file: string): boolean {
+  return /(?:^|\/)test_[^/]*\.py$|_test\.py$/.test(file);
+}

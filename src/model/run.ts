@@ -140,10 +140,9 @@ function failuresExplain({ counts, format, runner, stopped_early }: Run, exitCod
 
 /** A runner whose exit code no failure explains has failed somewhere that its report does not cover. */
 export function withExitCode(run: Run, exitCode: number | undefined): Run {
-  if (exitCode === 0 && run.warnings.some(asksForExitCode)) {
-    return { ...run, warnings: run.warnings.filter((warning) => !asksForExitCode(warning)) };
-  }
+  const standing = run.warnings.filter((warning) => !asksForExitCode(warning));
+  if (exitCode === 0 && standing.length < run.warnings.length) return { ...run, warnings: standing };
   if (!exitCode || failuresExplain(run, exitCode)) return run;
   const warning = `The runner exited with code ${exitCode}, which no failure in the results explains.`;
-  return { ...run, complete: false, warnings: [...withExitCode(run, 0).warnings, warning] };
+  return { ...run, complete: false, warnings: [...standing, warning] };
 }

@@ -39,7 +39,7 @@ async function outdatedCopy(root: string, imported: string[]): Promise<{ source:
 }
 
 /** A run of other code than the project's is no pass of the project. */
-export async function withCopyChecked(run: Run, root: string, imported: string[] = []): Promise<Run> {
+export async function withCopyChecked(run: Run, root: string, imported: string[]): Promise<Run> {
   const outdated = await outdatedCopy(root, imported);
   if (!outdated) return run;
   const warning = `The tests imported ${outdated.copy}, an installed copy that differs from ${outdated.source}. ` +

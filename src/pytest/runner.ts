@@ -45,7 +45,7 @@ export interface PytestOutcome extends Conclusion {
   /** The folder into which the interpreter's packages are installed. */
   packages?: string;
   /** The modules that came from anywhere else, or are named like the project's own. */
-  imported?: string[];
+  imported: string[];
 }
 
 interface Start {
@@ -131,11 +131,8 @@ async function concludeUnheard(first: Ending, again: Start, work: Work): Promise
     await rm(transcript, { force: true });
     ending = await startAndWait(again, work);
   }
-  return [
-    (launcher.wrapped ? await readWrapperOutput(transcript, ending) : null) ??
-      runWithoutSession(ending, launcher, root),
-    ending,
-  ];
+  const fromOutput = launcher.wrapped ? await readWrapperOutput(transcript, ending) : null;
+  return [fromOutput ?? runWithoutSession(ending, launcher, root), ending];
 }
 
 /** Throws only where there is no run to speak of: no pytest, a usage error, a timeout before any test. */

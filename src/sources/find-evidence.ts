@@ -1,6 +1,7 @@
 // From what the user gave (paths, a run id, or nothing) to evidence that can be asked for again by its id.
 import path from "node:path";
 import { ExpectedError, isExpected } from "../model/errors.ts";
+import { isTestModule } from "../model/node-id.ts";
 import { CONFIG_FILE_NAMES } from "../pytest/config.ts";
 import { locateProject, openProject } from "../pytest/project.ts";
 import { reportPaths } from "../pytest/report-paths.ts";
@@ -18,21 +19,26 @@ import { heldRun } from "./run-cache.ts";
 import { assess, surveyProject } from "./survey.ts";
 
 const PYTHON_MARKS = [...CONFIG_FILE_NAMES, "setup.py", "conftest.py", ".venv", "venv", CONFIG_FILE];
-const TEST_FILE = /(?:^|\/)test_[^/]*\.py$|_test\.py$/;
-const PYTHON_FILE = /\.py$/;
+
+function isPython(file: string): boolean {
+  return file.endsWith(".py");
+}
 
 /** A folder is a pytest project or a folder of reports. Reports in a project may well be its tests' data. */
-export async function isPytestProject(folder: string, telling: RegExp = TEST_FILE): Promise<boolean> {
+export async function isPytestProject(
+  folder: string,
+  isTelling: (file: string) => boolean = isTestModule,
+): Promise<boolean> {
   if (await firstHolding([folder], PYTHON_MARKS)) return true;
   if (await firstHolding([folder], OTHER_MANIFESTS)) return false;
-  return [...(await listProjectFiles(folder)).keys()].some((file) => telling.test(file));
+  return [...(await listProjectFiles(folder)).keys()].some(isTelling);
 }
 
 async function folderEvidence(folder: string, choice: Choice, caller: Caller): Promise<Evidence> {
   const project = await openProject(folder, caller);
   const asProject = (): Promise<Evidence> => projectEvidence(project, choice, caller);
-  const telling = choice.order === "chain" ? PYTHON_FILE : TEST_FILE;
-  if (choice.refresh || await isPytestProject(project.folder, telling)) return await asProject();
+  const isTelling = choice.order === "chain" ? isPython : isTestModule;
+  if (choice.refresh || await isPytestProject(project.folder, isTelling)) return await asProject();
   const hasOwnReport = (await Promise.all((await reportPaths(project)).map(isFile))).includes(true);
   if (hasOwnReport && choice.order === "chain" && project.folder === project.root) return await asProject();
   try {

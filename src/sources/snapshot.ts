@@ -87,13 +87,17 @@ async function readSnapshot(root: string, id: string): Promise<Snapshot> {
   }
 }
 
+function outsideIn(snapshot: Snapshot): string[] {
+  return [...snapshot.keys()].filter((file) => path.isAbsolute(file));
+}
+
 /** What a run depended on beyond the project's own files. */
 export async function outsideFilesOf(id: string, root: string): Promise<string[]> {
-  return [...(await readSnapshot(root, id)).keys()].filter((file) => path.isAbsolute(file));
+  return outsideIn(await readSnapshot(root, id));
 }
 
 /** The files that were added, changed or removed since a run. */
 export async function changesSince(id: string, root: string, files: ProjectFiles): Promise<string[]> {
   const snapshot = await readSnapshot(root, id);
-  return differences(snapshot, stampsOf(files, [...snapshot.keys()].filter((file) => path.isAbsolute(file))));
+  return differences(snapshot, stampsOf(files, outsideIn(snapshot)));
 }

@@ -92,9 +92,10 @@ async function failuresLeftOut({ origin, run }: HeldRun, { runs, root, files }: 
   if (origin.pytest || !whole || !run.complete || run.stopped_early || run.tests.length < run.counts.total) return [];
   const failing = (await readKeptRun(root, whole.run_id).catch(() => null))?.run.tests.filter(isFailing) ?? [];
   if (failing.length === 0) return [];
-  const [reported, edited] = [new Set(run.tests.map(({ id }) => id)), await changesSince(whole.run_id, root, files)];
+  const reported = new Set(run.tests.map(({ id }) => id));
+  const edited = new Set(await changesSince(whole.run_id, root, files));
   const absent = failing.map(({ id }) => id)
-    .filter((id) => id.includes("::") && !reported.has(id) && !edited.includes(parseNodeId(id).file));
+    .filter((id) => id.includes("::") && !reported.has(id) && !edited.has(parseNodeId(id).file));
   return absent.length > 0 ? [`The report lacks tests that failed in run ${whole.run_id}: ${someOf(absent)}.`] : [];
 }
 

@@ -53,7 +53,7 @@ export async function timeSession([command, ...args]: Command, use?: (call: Call
   }
 }
 
-function median(values: number[]): number {
+export function median(values: number[]): number {
   return values.toSorted((a, b) => a - b)[values.length >> 1] ?? NaN;
 }
 

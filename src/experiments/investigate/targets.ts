@@ -1,6 +1,7 @@
 // Which tests to investigate, each with the run that shows how it failed and what ran before it.
 import { findTest, matchTests } from "../../analysis/find-test.ts";
 import { groupFailures } from "../../analysis/groups.ts";
+import { isTestModule } from "../../model/node-id.ts";
 import { isFailing } from "../../model/run.ts";
 import type { Project } from "../../pytest/project.ts";
 import type { Caller, Evidence } from "../../sources/evidence.ts";
@@ -12,7 +13,6 @@ import { assess, surveyProject } from "../../sources/survey.ts";
 import type { Target } from "./subject.ts";
 
 const MAX_TARGETS = 10;
-const TEST_FILE = /(?:^|\/)(?:test_[^/]*|[^/]*_test)\.py$/;
 
 export interface Targets {
   targets: Target[];
@@ -70,10 +70,8 @@ async function currentEvidence(project: Project, choice: Choice, caller: Caller,
 }
 
 async function withImports(targets: Target[], root: string): Promise<Target[]> {
-  const isFile = ({ test }: Target): boolean => !test.includes("::") && TEST_FILE.test(test);
-  const files = targets.some(isFile)
-    ? [...(await listProjectFiles(root)).keys()].filter((file) => TEST_FILE.test(file)).sort()
-    : [];
+  const isFile = ({ test }: Target): boolean => !test.includes("::") && isTestModule(test);
+  const files = targets.some(isFile) ? [...(await listProjectFiles(root)).keys()].filter(isTestModule).sort() : [];
   return targets.map((target) =>
     isFile(target) ? { ...target, importedBefore: files.filter((file) => file < target.test) } : target
   );

@@ -48,6 +48,7 @@ const NO_RUN: ObservedOutcome = {
   not_run: [],
   collected: [],
   deselected: [],
+  imported: [],
   exit_code: null,
   timed_out: false,
   output: "",

@@ -1,7 +1,7 @@
 // The files that may define a test: its own, the conftest.py files above it, and the helpers and data that they name.
 import path from "node:path";
 import { LIMITS } from "../../model/limits.ts";
-import { parseNodeId } from "../../model/node-id.ts";
+import { isTestModule, parseNodeId } from "../../model/node-id.ts";
 import { readTextOrNull, statOrNull } from "../../system/files.ts";
 import { askGit } from "../../system/git.ts";
 
@@ -14,12 +14,11 @@ export interface Tree {
 }
 
 const TEST_FOLDER = /(?:^|\/)(?:(?:\w{1,255}_)?tests?(?:_\w{1,255})?|testing|testdata|__snapshots__)\//;
-const TEST_MODULE = /(?:^|\/)(?:test_[^/]*|[^/]*_test|conftest)\.py$/;
 const IMPORT = /^[ \t]*(?:from|import|pytest_plugins)\b[^\n([]*(?:[([][^)\]]{0,5000})?/gm;
 
 /** The file belongs to the tests, and not to the code that they test. */
 export function isTestSide(file: string): boolean {
-  return TEST_FOLDER.test(file) || TEST_MODULE.test(file);
+  return TEST_FOLDER.test(file) || isTestModule(file) || path.posix.basename(file) === "conftest.py";
 }
 
 function moduleName(file: string): string {

@@ -1,5 +1,5 @@
 // Joins what the headings, the summary and the progress each know about a session's failures.
-import { parseNodeId } from "../../../model/node-id.ts";
+import { isTestModule, parseNodeId } from "../../../model/node-id.ts";
 import type { Failure } from "../../../model/run.ts";
 import { describePythonFailure } from "../failure.ts";
 import type { PhaseReport } from "../fold.ts";
@@ -14,8 +14,6 @@ import { idFrom, SESSION_TITLE, titleOf } from "./titles.ts";
 
 /** A conftest.py that cannot be loaded has no heading to lose, and neither has a failure under `--tb=line`. */
 const NO_CUT_ENTRY = / while loading conftest |^\S{1,1000}:\d+: (?:assert |[\w.]{1,200}: )/m;
-
-const TEST_MODULE = /^test_.{0,255}\.py$|_test\.py$/;
 
 export interface FailureReport extends PhaseReport {
   /** The id is only the failure's title, which another test may share. */
@@ -124,7 +122,7 @@ function definingFile({ title, isDoctest, isError }: Entry, failure?: Failure): 
   const [first] = frames;
   const [, fileName = ""] = /([^\\/]{1,255})$/.exec(first?.file.slice(-255) ?? "") ?? [];
   // A fixture that a test module defines serves only that module's tests.
-  const isOwn = first?.function ? isError && TEST_MODULE.test(fileName) : /test.{0,255}\.py$/.test(fileName);
+  const isOwn = first?.function ? isError && isTestModule(fileName) : /test.{0,255}\.py$/.test(fileName);
   return (frame ?? (isOwn ? first : undefined))?.file;
 }
 
